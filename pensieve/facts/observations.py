@@ -8,7 +8,6 @@ from pensieve.bank import files
 from pensieve.bank.meanings import CHANGED, UNSURE
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.deps import Anchor, Doubt, certain
-from pensieve.deps.sources import since
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.facts import histories, inherited, judgements, relatives, statements
 from pensieve.facts.histories import FactHistory
@@ -143,7 +142,11 @@ def is_worth_showing(view: View, note: Note, has_its_fact: Callable[[Note], bool
     facts = list(map(view.get, view.sources(note)))
     if len(facts) == 1 and all(fact and has_its_fact(fact) for fact in facts):
         return False
-    return not (is_generated(view, note) and certain(Rendered(note).doubts(view)))
+
+    def holds() -> bool:
+        return not (is_generated(view, note) and certain(Rendered(note).doubts(view)))
+
+    return statements.once(view, ("holds", note.row), holds)  # A brief asks for each of its claims.
 
 
 def name_for(first: Statement) -> str:
@@ -195,6 +198,8 @@ def _is_edited(view: View, recorded: Mapping[str, str], claim: Claim) -> bool:
 
     A merge may mix up footnotes, so the words of any `recorded` fact are no edit.
     """
+    from pensieve.deps.sources import since  # `recall` need not load what reads source files.
+
     cited = view.get(claim.citations[0].id) if claim.citations else None
     if cited is None or since(view, [(cited.id, recorded.get(cited.id, ""))]):
         return False

@@ -1,7 +1,8 @@
 """Finding the statements that may share a history with others, by look-ups in the index.
 
 Two statements are relatives by a fact's `replaces`, by a reader's verdict, or by their own words.
-Each finds the other, so a history is the same whichever of its statements is asked about.
+Each finds the other, so a history is the same whichever of its statements is asked about. But words
+alone do not lead to an assistant's turn, or to a passage with a credential.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +21,9 @@ def with_all(
 ) -> list[Statement]:
     """Return the statements and, at any remove, the relatives that `admits` accepts, once each."""
     found = {one.name: one for one in given}
-    sought: set[object] = set()  # Keys and words, which thousands of repeats may share.
+    # Thousands of repeats may share their keys and words, so each is looked up once.
+    sought: set[str] = set()
+    worded: set[tuple[tuple[str, ...], str]] = set()
     ties: set[Tie] = set()
 
     def named(names: Iterable[str]) -> list[Statement]:
@@ -29,8 +32,9 @@ def with_all(
     waiting = list(found.values())
     for one in waiting:  # The loop appends to this list.
         keys, older = set(word_keys(one)) - sought, set(inherited.ties_near(view, one)) - ties
-        is_newly_worded = (one.tags, one.text) not in sought
-        sought |= {*keys, (one.tags, one.text)}
+        is_newly_worded = (one.tags, one.text) not in worded
+        worded.add((one.tags, one.text))
+        sought |= keys
         ties |= older
         later = [*_successors(view, one), *named(judgements.of(view).later(one.name))]
         others = [

@@ -52,11 +52,16 @@ class Rendering:
         for done, fact in enumerate(facts, 1):  # The loop appends to this list.
             if fact.type in FACT_TYPES and fact.tags is not None and fact.id not in taken_up:
                 taken_up.add(fact.id)
-                for name, statement in observations.to_render(view, fact).items():
-                    if name not in self._planned and not any(observations.showing(view, statement)):
-                        # A fact in one observation counts as consolidated, so all of it must be.
-                        facts += view.each(sorted(self._plan_for(name) - taken_up))
+                for name in self._unshown(fact):
+                    # A fact in one observation counts as consolidated, so all of it must be.
+                    facts += view.each(sorted(self._plan_for(name) - taken_up))
             view.bank.listener.progress("Consolidating", done, len(facts))
+
+    def _unshown(self, fact: Note) -> Iterator[str]:
+        """Yield the names of a fact's statements that no observation shows or is planned for."""
+        for name, statement in observations.to_render(self._view, fact).items():
+            if name not in self._planned and not any(observations.showing(self._view, statement)):
+                yield name
 
     def _plan_for(self, name: str) -> set[str]:
         """Plan the observation that will show a statement, and return the ids of its facts."""
@@ -90,7 +95,7 @@ class Rendering:
 
     def _files_of(self, statement: Statement) -> Iterator[Note]:
         yield from observations.showing(self._view, statement)
-        if self._outdated:  # One with a merge conflict cites nothing, and is known by its id.
+        if self._outdated:  # One whose footnotes lead nowhere is known by its id.
             keys = statement.name, observations.name_for(statement)
             yield from filter(None, map(self._outdated.get, keys))
 

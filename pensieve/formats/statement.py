@@ -103,12 +103,12 @@ def keys(statement: Statement) -> Iterator[tuple[str, str]]:
 
 
 def word_keys(statement: Statement) -> Iterator[str]:
-    """Yield the keys that a statement shares with those that repeat or deny it."""
+    """Return the keys that a statement shares with those that repeat or deny it."""
     wording = changes.wording(statement.text)
     words = " ".join(wording.stems) or statement.text
-    yield f"{statement.tags} {statement.occasion} says {words}"
-    if statement.occasion and wording.negated:  # An event may deny a state.
-        yield f"{statement.tags}  says {words}"
+    # A state has no day, and an event may deny a state.
+    days = {statement.occasion, ""} if wording.negated else {statement.occasion}
+    return (f"{statement.tags} {day} says {words}" for day in days)
 
 
 def term_keys(statement: Statement) -> set[str]:

@@ -28,7 +28,7 @@ _INSTEAD = (
 _NOW = r"\b(?:now|currently)\b|现在|目前"
 _NO_LONGER = r"\bno longer\b|\bany ?more\b|不再"
 _NEGATION = rf"{_NO_LONGER}|\b(?:do(?:es)? )?(?:not|never)\b|(?:\bdo(?:es)?)?n['’]t\b|不"
-_BY_NOW = r"了(?=\W*$)"  # It closes a denial of what used to hold.
+_DENIAL_END = r"了(?=\W*$)"  # A particle that may close a Chinese denial.
 _EMPHASIS = r"\b(?:really|still|again)\b|仍然|依然"
 _AUXILIARY = r"\b(?:ha(?:s|ve)|just|the)\b|已经?|的"
 _PAST_VERB = rf"[a-z]+ed|{'|'.join(IRREGULAR_PAST)}"
@@ -60,7 +60,7 @@ def wording(text: str) -> ParsedStatement:
     given_up = [match[match.lastindex or 0] for match in re.finditer(giving_up, text)]
     rest = re.sub(giving_up, " ", text)
     negated = _has(_NEGATION, rest)
-    dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}|{_BY_NOW}" if negated else "")
+    dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}|{_DENIAL_END}" if negated else "")
     terms = tuple(content_terms(re.sub(dropped, "", rest)))
     kept = tokens(re.sub(dropped, "", text))
     return ParsedStatement(
@@ -79,7 +79,7 @@ def repeats(one: str, other: str) -> bool:
     mine, theirs = wording(one), wording(other)
     if not mine.tokens or mine.stems != theirs.stems or mine.negated != theirs.negated:
         return one == other
-    return shared_start(mine.tokens, theirs.tokens) == len(mine.tokens)
+    return list(map(str.casefold, mine.tokens)) == list(map(str.casefold, theirs.tokens))
 
 
 def replaces(new: str, old: str) -> bool:
@@ -97,8 +97,10 @@ def replaces(new: str, old: str) -> bool:
 def terms_of_what_it_ends(text: str) -> list[str]:
     """Return terms that a statement has if this one names its value: the subject's, then the value's."""
     now = wording(text)
-    subject = content_terms("".join(now.tokens[:1]).lower())
-    return [*subject, *sorted(now.former)] if now.former else []
+    if not now.former:
+        return []
+    opening = now.tokens[0].lower() if now.tokens else ""
+    return [*content_terms(opening), *sorted(now.former)]
 
 
 def tokens(text: str) -> Tokens:

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.facts import fact_matches, histories
-from pensieve.facts.dated import Dated
 from pensieve.facts.histories import FactHistory
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
@@ -16,6 +16,9 @@ from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
 from pensieve.sequences import grouped
+
+if TYPE_CHECKING:
+    from pensieve.facts.dated import Dated
 
 _UNSURE = "Possibly related"
 _PAST_VALUES = 2
@@ -59,7 +62,7 @@ def as_they_stand(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:
 
 
 def by_period(
-    view: View, asked: Dated, most: int, types: Collection[str] = EVIDENCE_TYPES
+    view: View, asked: "Dated", most: int, types: Collection[str] = EVIDENCE_TYPES
 ) -> OfAPeriod:
     """Quote up to `most` of a period's notes, newest first: its facts, and then its entries.
 

@@ -101,7 +101,7 @@ def _passage_at(view: View, question: Question, place: str) -> Hit:
             f"{path} is not an entry, a fact or an included doc{where}. If the answer is in the "
             "code, write it down with `pensieve note add`."
         )
-    lines = view.bank.read(note.path).text.rstrip("\n").split("\n")
+    lines = view.text(note).rstrip("\n").split("\n")
     if not 1 <= line <= len(lines):
         raise InputError(f"{path} has no line {line}: it ends at line {len(lines)}.")
     passages = view.content(note).passages

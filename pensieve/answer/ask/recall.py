@@ -51,13 +51,13 @@ def replaced_by(view: View, note: Note) -> list[Note]:
 def _worth_showing(hits: Sequence[Hit]) -> Iterator[Hit]:
     """Yield the hits, but for observations that no longer hold, or only repeat a fact among them."""
     notes = {hit.note for hit in hits}
-    for hit in hits:
-        if hit.note.type == OBSERVATION:
-            from pensieve.facts.observations import is_worth_showing
 
-            if not is_worth_showing(hit.view, hit.note, notes.__contains__):
-                continue
-        yield hit
+    def is_worth_showing(hit: Hit) -> bool:
+        from pensieve.facts import observations
+
+        return observations.is_worth_showing(hit.view, hit.note, lambda fact: fact in notes)
+
+    return (hit for hit in hits if hit.note.type != OBSERVATION or is_worth_showing(hit))
 
 
 def _period_first(ranker: Ranker, hits: list[Hit], limit: int) -> list[Hit]:

@@ -93,7 +93,7 @@ def is_current(view: View, note: Note, sources: Sequence[Note]) -> bool:
 def is_untouched(view: View, note: Note) -> bool:
     """Whether the note is as Pensieve wrote it. Only such a note may be replaced or removed."""
     recorded = view.content(note).meta.get("content_hash")
-    return recorded == _fingerprint(view.bank.read(note.path).text)
+    return recorded == _fingerprint(view.text(note))
 
 
 def own_lines(view: View, note: Note) -> tuple[list[Hit], list[Hit]]:
