@@ -16,9 +16,9 @@ from pensieve.bank.meanings import ABSENT, CHANGED, DAMAGED, GONE, HOLDS, MOVED,
 from pensieve.bank.note import CodeRef, Note, Passage, Pin
 from pensieve.code.lookup import Lookup, code_of, last_name
 from pensieve.code.parsed import MISSING, Definition
-from pensieve.deps.anchor import Anchor, Change, Doubt
 from pensieve.formats import pins
 from pensieve.record import Record
+from pensieve.search.anchor import Anchor, Change, Doubt
 from pensieve.search.view import View
 
 if TYPE_CHECKING:

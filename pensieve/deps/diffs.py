@@ -16,8 +16,8 @@ from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.parsed import Definition
 from pensieve.code.tree import Tree
 from pensieve.deps import remedies
-from pensieve.deps.anchor import Change
 from pensieve.record import Record
+from pensieve.search.anchor import Change
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.secrets import masked

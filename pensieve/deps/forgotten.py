@@ -10,11 +10,11 @@ from typing import Any
 
 from pensieve.bank.meanings import FORGOTTEN
 from pensieve.bank.note import BRANCHES, FACTS_AND_OBSERVATIONS, MODEL, OBSERVATION, Note
-from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.formats import model_files
 from pensieve.formats.claims import cited_text, clue_lines
 from pensieve.formats.claims.cited_text import Citation
 from pensieve.formats.model_files import ModelFile
+from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.view import View
 from pensieve.sequences import reachable
 from pensieve.text.escape import from_inert

@@ -13,7 +13,7 @@ from pensieve.code.definitions import outline
 from pensieve.code.lookup import Lookup, code_of, last_name
 from pensieve.code.parsed import Definition
 from pensieve.deps import citations, diffs, remedies
-from pensieve.deps.anchor import Doubt
+from pensieve.search.anchor import Doubt
 from pensieve.search.view import View
 
 

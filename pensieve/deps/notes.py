@@ -7,7 +7,7 @@ from zlib import crc32
 
 from pensieve.bank.meanings import INFORMS, MEANINGS, REPLACED, Worded
 from pensieve.bank.note import Note, Passage
-from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of, messages
+from pensieve.search.anchor import Anchor, Doubt, certain, distinct, doubts_of
 from pensieve.search.manifest import is_recent, version_of
 from pensieve.search.view import View
 
@@ -69,23 +69,15 @@ def doubts_at(view: View, note: Note, words: str, line: int = 0) -> list[Doubt]:
     return distinct(doubt for passage in meant for doubt in doubts(view, note, passage))
 
 
-def doubts_about(hit: "Hit") -> list[Doubt]:
-    """Return the doubts that bear on a hit's words, each once."""
-    if hit.is_of_a_passage:
-        return doubts(hit.view, hit.note, hit.passage)
-    note = hit.view.get(hit.note.id)  # A claim may cite a source file, which is no note.
-    return doubts_at(hit.view, note, hit.text, hit.line) if note else []
-
-
 def is_in_doubt(hit: "Hit") -> bool:
     """Whether a doubt keeps a hit from being an answer."""
-    return bool(certain(doubts_about(hit)))
+    return bool(certain(_bearing_on(hit)))
 
 
 def with_doubts(hit: "Hit", *, only_certain: bool = False) -> "Hit":
-    """Return the hit with its `drift`, which also shows in its label."""
-    found = doubts_about(hit)
-    return hit._replace(drift=tuple(messages(certain(found) if only_certain else found)))
+    """Return the hit with its doubts, which also show in its label."""
+    found = _bearing_on(hit)
+    return hit._replace(doubts=tuple(certain(found) if only_certain else found))
 
 
 def notices(view: View, note: Note) -> list[Doubt]:
@@ -126,6 +118,14 @@ def dependents(view: View, ids: Collection[str]) -> list[Note]:
         found.update(dict.fromkeys(new))
         ids = [note.id for note in new]
     return list(found)
+
+
+def _bearing_on(hit: "Hit") -> list[Doubt]:
+    """Return the doubts that bear on a hit's words, each once."""
+    if hit.is_of_a_passage:
+        return doubts(hit.view, hit.note, hit.passage)
+    note = hit.view.get(hit.note.id)  # A claim may cite a source file, which is no note.
+    return doubts_at(hit.view, note, hit.text, hit.line) if note else []
 
 
 def _raised(view: View, note: Note) -> list[Doubt]:

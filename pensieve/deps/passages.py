@@ -7,8 +7,8 @@ from pensieve.bank import files
 from pensieve.bank.meanings import CHANGED, GONE, RETIRED
 from pensieve.bank.note import MODEL, Note, Passage
 from pensieve.deps import notes
-from pensieve.deps.anchor import Anchor, Doubt, certain
 from pensieve.formats import roles
+from pensieve.search.anchor import Anchor, Doubt, certain
 from pensieve.search.view import View
 from pensieve.text.prose import without_links
 from pensieve.text.sentences import shorten, squash

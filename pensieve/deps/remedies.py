@@ -6,8 +6,8 @@ from typing import Protocol
 from pensieve.bank.meanings import CONSOLIDATE, JUDGE, MEANINGS, SETTLE_NOTE
 from pensieve.bank.note import CODE, FACT_TYPES, WAIVER, Note
 from pensieve.bank.scope import Scope
-from pensieve.deps.anchor import Doubt
 from pensieve.record import Record
+from pensieve.search.anchor import Doubt
 from pensieve.search.view import View
 from pensieve.text.phrases import say
 

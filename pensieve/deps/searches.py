@@ -6,10 +6,10 @@ from pensieve.bank.git import GitError
 from pensieve.bank.meanings import CHANGED
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, Note, Passage
 from pensieve.deps import seen, watch_rule
-from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.watch_rule import WordBag
 from pensieve.formats import migrations, roles
 from pensieve.record import Record
+from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View

@@ -11,7 +11,7 @@ from pensieve.bank.meanings import CHANGED, GONE
 from pensieve.bank.note import Note
 from pensieve.bank.state import Shelf
 from pensieve.deps import notes
-from pensieve.deps.anchor import Anchor, Doubt, certain, doubts_of
+from pensieve.search.anchor import Anchor, Doubt, certain, doubts_of
 from pensieve.search.view import View
 
 _FOLDER = "shown"

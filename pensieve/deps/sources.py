@@ -12,10 +12,10 @@ from pensieve.bank.note import CODE, ENTRY_TYPES, OBSERVATION, Content, Note, Pa
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
 from pensieve.deps import seen, withholding
-from pensieve.deps.anchor import Anchor, Change, Doubt, doubts_of
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation, Claim
+from pensieve.search.anchor import Anchor, Change, Doubt, doubts_of
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten, squash

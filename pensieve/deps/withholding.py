@@ -12,8 +12,8 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import CHANGED, WITHHOLDS
 from pensieve.bank.note import Note
 from pensieve.bank.scope import EVERYTHING, Scope
-from pensieve.deps.anchor import Anchor, Doubt, doubts_of
 from pensieve.search import index
+from pensieve.search.anchor import Anchor, Doubt, doubts_of
 from pensieve.search.view import View
 
 OUTDATED = "no longer follows from its facts"

@@ -97,9 +97,9 @@ def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:
     yield from _comparisons(view, found)
 
 
-def unjudged(view: View, shown: Iterable[FactHistory]) -> Doubt | None:
-    """Return the first reason why these histories are not yet an answer, or None if they are."""
-    return first_doubt(view, _comparisons(view, shown))
+def unjudged(view: View, shown: Iterable[FactHistory]) -> list[Doubt]:
+    """Return the first reason why these histories are not yet an answer, if there is one."""
+    return list(filter(None, [first_doubt(view, _comparisons(view, shown))]))
 
 
 def _comparisons(view: View, shown: Iterable[FactHistory]) -> Iterator[Compared]:

@@ -11,7 +11,6 @@ from pensieve import deps
 from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED
 from pensieve.bank.note import CODE, FACT_TYPES, MODEL, Note
 from pensieve.deps import remedies, seen
-from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.passages import CitedCode
 from pensieve.deps.remedies import Action
 from pensieve.deps.searches import Search, Watch
@@ -24,6 +23,7 @@ from pensieve.models.definition import ModelDefinition
 from pensieve.models.model import FORGOTTEN, Model
 from pensieve.models.states import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
+from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pensieve.answer.ask import drift, system1
+from pensieve.answer.ask import briefing, standing, system1
 from pensieve.answer.ask.answer import CONFIRM, Briefing, Remark
 from pensieve.search.ranking.confidence import PARTIAL
 from pensieve.search.ranking.hit import Hit
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def added(project: View, question: Question, found: Briefing) -> Briefing:
     """Return the briefing with its doubts explained, and commands that make the next one surer."""
-    found = drift.explained(found, question, hurried=found.system == 1)
+    found = briefing.explained(found, question, hurried=found.system == 1)
     found = found.adding(*(_not_used(project, model) for model in found.stale_models))
     if (first := found.first) and _is_worth_confirming(question, found, first):
         place = f"{project.bank.shown_path(first.path)}:{first.line}"
@@ -39,12 +39,10 @@ def _not_used(view: View, model: "StaleModel") -> Hit:
 
 def _is_worth_confirming(question: Question, found: Briefing, first: Hit) -> bool:
     """Whether a reader's word on the first hit could be learned, and would make it an answer."""
-    if found.outcome != PARTIAL or found.via == "model" or first.drift:
+    if found.outcome != PARTIAL or found.via == "model" or first.doubts:
         return False
     if system1.obstacle(question, confirmed=True) or system1.goes_by_date(question, first.note):
         return False
-    if first.is_of_an_entry:
-        return True
-    from pensieve.facts import anchors, histories
-
-    return not anchors.unjudged(found.view, histories.of_hits(found.view, found.known))
+    return first.is_of_an_entry or standing.Vouched(first.note, first.whole().passage).holds(
+        found.view
+    )

@@ -8,6 +8,7 @@ from pensieve.answer.routes import wrong
 from pensieve.answer.routes.wrong import Mark
 from pensieve.bank.note import Note
 from pensieve.record import Record
+from pensieve.search.anchor import Doubt
 from pensieve.search.ranking.confidence import ANSWERED
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 CLUE = "Clue"  # The label of what a person wrote in a slow note.
 CONFIRM = "Confirm"  # The label of the remark that gives the command for confirming a passage.
 NO_ANSWER = "No answer"  # The label of the remark that says so.
+PITFALL, NEXT = "pitfall", "next"  # The `via` of a hit that goes under Pitfalls, or under the path.
 
 
 class Inquiry:
@@ -52,14 +54,19 @@ class Spent(Record):
 
 
 class Briefing(Record):
-    """A bank's answer: the hits that it shows, in four parts, and how it came by them."""
+    """A bank's answer: the hits that it shows, in four parts, and how it came by them.
+
+    `briefing.make` makes each one.
+    """
 
     view: View
     outcome: str  # answered, partial or unknown
+    fit: str  # The outcome before its hits' own doubts, and so by the notes alone.
     known: Sequence[Hit] = ()
     pitfalls: Sequence[Hit] = ()
     path: Sequence[Hit] = ()
     explore: Sequence[Hit | Remark] = ()
+    doubts: Sequence[Doubt] = ()  # About the answer as a whole, as when a newer note differs.
     changes: Sequence[Hit] = ()  # Their citations of changed code. They open the pitfalls.
     sources: Sequence[str] = ()  # The ids of the notes that were read for it.
     # Whether the first hit is known to be on the subject. If not, the hits get no remarks.

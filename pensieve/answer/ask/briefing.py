@@ -1,167 +1,94 @@
-"""Making a briefing of ranked hits: the answer, the traps, the next step and the gap."""
+"""Making a briefing of any finder's hits, and saying what is in doubt in it and what it lacks."""
 
-import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from pensieve.answer.ask.answer import NO_ANSWER, Briefing, Remark
-from pensieve.deps.notes import is_in_doubt
-from pensieve.formats import fences, roles
-from pensieve.search.ranking import choose, weights
-from pensieve.search.ranking.confidence import ANSWERED, PARTIAL
+from pensieve import deps
+from pensieve.answer.ask.answer import NEXT, NO_ANSWER, PITFALL, Briefing, Remark
+from pensieve.bank.meanings import wording_of
+from pensieve.bank.note import Note
+from pensieve.deps import Doubt
+from pensieve.deps.notes import with_doubts
+from pensieve.search.ranking.confidence import PARTIAL
 from pensieve.search.ranking.hit import Hit
-from pensieve.search.ranking.ranker import Ranker
+from pensieve.search.view import View
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
 SEE_ALSO = "See also"
-_PITFALLS, _PATH, _STEPS = 3, 2, 12
-_TROUBLE = (roles.SYMPTOM, roles.CAUSE)
+_DIFFS = 2  # Further changes are only named.
 
 
-def compose(ranker: Ranker, hits: Sequence[Hit], outcome: str) -> Briefing:
-    """Return the briefing for some hits, best first: in full if the first answers, or else short."""
-    found = _in_full(ranker, hits) if outcome == ANSWERED else _in_short(ranker, hits)
-    fix = _fix(hits[0])
-    if fix is None or fix.place in ranker.skip or fix in found.hits or is_in_doubt(fix):
+def make(
+    view: View,
+    hits: Iterable[Hit],
+    outcome: str,
+    sources: Iterable[str] = (),
+    doubts: Sequence[Doubt] = (),
+    *,
+    is_on_the_point: bool = True,
+) -> Briefing:
+    """Return the briefing that shows these hits, each with its doubts, in the part of its `via`.
+
+    It is `partial` if a hit is in doubt, or if there are `doubts` about the answer as a whole.
+    """
+    marked = [with_doubts(hit, only_certain=not is_on_the_point) for hit in hits]
+    known = [hit for hit in marked if hit.via not in (PITFALL, NEXT)]
+    pitfalls, path = ([hit for hit in marked if hit.via == via] for via in (PITFALL, NEXT))
+    named = (hit.note.id for hit in (*known, *pitfalls, *path) if is_on_the_point or hit.doubts)
+    is_in_doubt = any(deps.certain(hit.doubts) for hit in marked)
+    fit = PARTIAL if doubts else outcome
+    return Briefing(
+        view,
+        PARTIAL if is_in_doubt else fit,
+        fit,
+        known,
+        pitfalls,
+        path,
+        doubts=doubts,
+        sources=list(dict.fromkeys(sources)),
+        is_on_the_point=is_on_the_point,
+        drifted=[note.id for note in view.each(dict.fromkeys(named)) if deps.doubts(view, note)],
+        stopped="no_new_information" if is_in_doubt else "answered",
+    )
+
+
+def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing:
+    """Return the briefing with lines that say what has changed, and what to do.
+
+    Hits that may be beside the point get none. `hurried` reads less of git's history for a diff.
+    """
+    if not (found.is_on_the_point and (found.drifted or found.doubts)):
         return found
-    known = [hit for hit in found.known if hit.place != fix.place]  # It may be there, cut short.
-    return found._replace(known=known, path=[fix, *found.path])
+    from pensieve.deps import remedies  # Most answers raise no doubt.
+
+    view = found.view
+    notes = {name: view.require(name) for name in found.drifted}
+    own = [hit for hit in found.hits if hit.view is view]
+    shown = dict.fromkeys((notes[hit.note.id], doubt) for hit in own for doubt in hit.doubts)
+    changes: list[Hit] = []
+    for note, doubt in shown:
+        text = f"This note {doubt.message}."
+        if len(changes) < _DIFFS:
+            text += f"\n{doubt.anchor.change(view, deps.SHORT, hurried=hurried).markdown}"
+        changes.append(Hit.saying(view, note, text.strip(), doubt.line, doubt.wording.heading))
+
+    of_hits = [doubt for _, doubt in shown]
+    lowering = [*deps.certain(of_hits), *found.doubts]
+    advice = dict.fromkeys(
+        Remark(remedies.advice(view, one, question.language)) for one in lowering
+    )
+    elsewhere = (_elsewhere(view, note, deps.messages(of_hits)) for note in notes.values())
+    explore: list[Hit | Remark] = [*advice, *found.explore, *filter(None, elsewhere)]
+    return found._replace(changes=changes, explore=explore)
 
 
-def _in_full(ranker: Ranker, hits: Sequence[Hit]) -> Briefing:
-    """Return the best hit with its note's conclusion, and the warnings and steps that go with it."""
-    best = hits[0]
-    close = _close_to_best(hits, weights.QUOTE_SCORE_RATIO_IF_ANSWERED)
-    summary = _summary(ranker, best)
-    own = sorted(ranker.within(best.note), key=lambda hit: hit.position)
-    own = _without_doubtful(own, best)
-    steps = choose.steps(best)
-    step_lines = {step.line for step in steps}
-
-    # A note with a conclusion is about one thing, so all its warnings and advice concern the question.
-    if summary:
-        opening, related = [summary, best], own
-    else:
-        opening, related = [best], _belonging_with(best, own)
-    related += [hit for hit in close if hit.signals.cover >= weights.RELATED_MIN_COVERAGE]
-
-    def belongs_elsewhere(hit: Hit) -> bool:
-        if hit not in related:
-            return hit.role == roles.REJECTED
-        is_a_step = hit.note == related[0].note and hit.line in step_lines
-        return is_a_step or hit.role in (*roles.WARNINGS, roles.PATH)
-
-    first, *further = [*opening, *close]
-    statements = [first, *(hit for hit in further if not belongs_elsewhere(hit))]
-    known = _that_fit(choose.distinct(statements))
-
-    rest = choose.distinct(related, shown=known)
-    warnings = [hit for hit in rest if hit.role in roles.WARNINGS]
-    warnings.sort(key=lambda hit: (hit != best, hit.role == roles.REJECTED))
-    if steps and (summary or best.line not in step_lines):
-        path = steps[:_STEPS]
-    else:
-        advice = [hit for hit in rest if hit.role == roles.PATH]
-        path = sorted(advice, key=lambda hit: hit != best)[:_PATH]
-    return Briefing(best.view, ANSWERED, known, warnings[:_PITFALLS], path)
-
-
-def _in_short(ranker: Ranker, hits: Sequence[Hit]) -> Briefing:
-    """Return the best hits, within about 1,000 characters. The last may be cut short."""
-    best = hits[0]
-    close = _close_to_best(hits, weights.QUOTE_SCORE_RATIO)
-    known, room = [], weights.MAX_KNOWN_CHARS
-    for hit in choose.distinct([_summary(ranker, best) or best, best, *close]):
-        if room >= weights.SHORTEST_CUT:
-            known.append(_cut(hit, room))
-            room -= len(hit.text)
-    return Briefing(best.view, PARTIAL, known)
-
-
-def _close_to_best(hits: Sequence[Hit], ratio: float) -> list[Hit]:
-    """Return the further hits that score at least this ratio of the best, and are worth quoting."""
-    best = hits[0]
-    close = [
-        hit
-        for hit in choose.varied(hits)
-        if hit != best
-        and hit.score >= best.score * ratio
-        and (best.signals.is_aside or not hit.signals.is_aside)
-    ]
-    return _without_doubtful(close, best)
-
-
-def _summary(ranker: Ranker, best: Hit) -> Hit | None:
-    conclusion = ranker.conclusion(best.note)
-    return conclusion if conclusion and _without_doubtful([conclusion], best) else None
-
-
-def _without_doubtful(hits: Sequence[Hit], best: Hit) -> list[Hit]:
-    """If the best hit is sound, leave out those whose code has changed.
-
-    One from the same note stays if it covers the question as well as the best does.
-    """
-
-    def is_as_good(hit: Hit) -> bool:
-        return hit.note == best.note and hit.signals.cover >= best.signals.cover
-
-    if is_in_doubt(best):
-        return list(hits)
-    return [hit for hit in hits if is_as_good(hit) or not is_in_doubt(hit)]
-
-
-def _belonging_with(best: Hit, own: Sequence[Hit]) -> list[Hit]:
-    """Return those of its note's passages that stand beside `best`, or remedy its trouble."""
-    beside = [hit for hit in own if _stands_beside(hit, best)]
-    if best.role not in _TROUBLE:
-        return beside
-    beside = [hit for hit in beside if hit.role != roles.PATH]  # It may fix another trouble.
-    remedies = choose.remedies(best)
-    return [hit for hit in own if hit in beside or hit in remedies]
-
-
-def _stands_beside(hit: Hit, best: Hit) -> bool:
-    """Whether a hit is in the section of `best` or a direct subsection, and belongs with it.
-
-    It does if it is the next or previous passage, or covers enough of the question.
-    """
-    own, other = best.passage.headings, hit.passage.headings
-    in_section = other[: len(own)] == own and len(other) <= len(own) + 1
-    is_next = abs(hit.position - best.position) == 1
-    return in_section and (is_next or hit.signals.cover >= weights.RELATED_MIN_COVERAGE)
-
-
-def _fix(best: Hit) -> Hit | None:
-    """Return the fix for the trouble that a hit tells of, or that a conclusion sums up."""
-    if best.role in _TROUBLE:
-        return choose.fix(best)
-    if best.role not in roles.CONCLUSIONS:
+def _elsewhere(view: View, note: Note, told: Sequence[str]) -> Hit | None:
+    """Return a line on the doubts about other parts of a quoted note, if it has any."""
+    others = [text for text in deps.messages(deps.doubts(view, note)) if text not in told]
+    if not others:
         return None
-    symptoms = [hit for hit in best.siblings() if hit.role == roles.SYMPTOM]
-    return choose.fix(symptoms[0]) if symptoms else None
-
-
-def _that_fit(hits: Sequence[Hit]) -> list[Hit]:
-    """Return the hits, in order, that a full answer has room for. The first is always kept."""
-    kept: list[Hit] = []
-    room = weights.MAX_KNOWN_CHARS_IF_ANSWERED
-    for hit in hits:
-        if (len(hit.text) <= room and len(kept) < weights.MAX_PASSAGES) or not kept:
-            kept.append(hit)
-            room -= len(hit.text)
-    return kept
-
-
-def _cut(hit: Hit, room: int) -> Hit:
-    """Return the hit up to the first space past `room` characters, with any code block closed."""
-    if len(hit.text) - room < weights.SHORTEST_CUT:
-        return hit
-    space = re.compile(r"\s|[，。；]").search(hit.text, room)
-    if space is None or len(hit.text) - space.start() < weights.SHORTEST_CUT:
-        return hit
-    start = hit.text[: space.start()] + "…"
-    fence = fences.left_open(start.split("\n"))
-    return hit._replace(wording=f"{start}\n{fence}" if fence else start)
+    text = f"Another part of this note {'; it '.join(others)}."
+    return Hit.naming(view, note, text, wording_of(others).heading)
 
 
 # The lines under To Explore
@@ -170,7 +97,7 @@ def _cut(hit: Hit, room: int) -> Hit:
 def pointer(hit: Hit) -> Hit:
     """Return a line that names the section of an entry's passage, in place of quoting it."""
     section = Hit.saying(hit.view, hit.note, hit.heading or hit.note.title, hit.line, SEE_ALSO)
-    return section._replace(drift=hit.drift)
+    return section._replace(doubts=hit.doubts)
 
 
 def gap(question: Question, held: Container[str]) -> list[Remark]:

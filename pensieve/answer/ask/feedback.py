@@ -12,7 +12,7 @@ from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
 from pensieve.deps import remedies
-from pensieve.deps.notes import doubts_about
+from pensieve.deps.notes import with_doubts
 from pensieve.deps.passages import fingerprint, fingerprint_of_model
 from pensieve.errors import InputError
 from pensieve.search.audience import Audience
@@ -75,7 +75,7 @@ def confirm(view: View, question: Question, place: str) -> None:
 def sound_passage(view: View, question: Question, place: str) -> Hit:
     """Return the passage at `place`. Raises InputError if it may not be confirmed."""
     hit = _passage_at(view, question, place)
-    if doubts := deps.certain(doubts_about(hit)):
+    if doubts := deps.certain(with_doubts(hit).doubts):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
             f"Settle it first, with `{remedies.REVIEW.command(view)}`."

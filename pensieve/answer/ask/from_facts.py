@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import date
 
 from pensieve import deps
-from pensieve.answer.ask import briefing, by_time, drift
+from pensieve.answer.ask import briefing, by_time, quoting
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.facts import corrections, dated, histories, timeline
+from pensieve.facts import anchors, corrections, dated, histories, timeline
 from pensieve.facts.dated import Dated
 from pensieve.facts.timeline import Timeline
 from pensieve.facts.weights import OWN_FACT_RATIO
@@ -61,16 +61,13 @@ def _from_period(run: Exploration, asked: Dated, leading: Sequence[Hit]) -> Brie
     run.trace.append(f"dated {' to '.join(asked.period.days)}: {listed.total} found")
     run.undated = asked.rest
     left_out = listed.total - len(read)
-    found = Briefing(
-        view,
-        ANSWERED if asked.covers and listed.is_whole and not left_out else PARTIAL,
-        known=[hit for hit in listed.hits if hit.note in read],
-        explore=[_more_in_period(run, left_out)] if left_out else [],
-        sources=[note.id for note in read],
-    )
-    if found.is_sure and asked.has_topic and asked.period.last >= date.today():  # What holds now.
-        return drift.if_judged(found, histories.of_statements(view, asked.found), run.question)
-    return found
+    answers = asked.covers and listed.is_whole and not left_out
+    doubts = []
+    if answers and asked.has_topic and asked.period.last >= date.today():  # What holds now.
+        doubts = anchors.unjudged(view, histories.of_statements(view, asked.found))
+    hits, sources = [hit for hit in listed.hits if hit.note in read], [note.id for note in read]
+    found = briefing.make(view, hits, ANSWERED if answers else PARTIAL, sources, doubts)
+    return found.adding(_more_in_period(run, left_out)) if left_out else found
 
 
 def _from_timeline(
@@ -85,20 +82,22 @@ def _from_timeline(
     quoted, answers = _in_asked_order(run, facts, asked)
     first, *others = notes_of(quoted)
     read = run.read_within_budget([first, *rivals, *others])
-    known = [hit for hit in quoted if hit.note in read]
-    found = Briefing(run.view, ANSWERED if answers else PARTIAL, known)
+    hits = lines = [hit for hit in quoted if hit.note in read]
+    doubts: list[deps.Doubt] = []
     if rival and rival.note in read:
-        found = _beside_an_entry(run, found, rival, first, facts.histories[0].claims[0].text)
-    if not found.known:
+        hits, doubts = _beside_an_entry(run, lines, rival, first, facts.histories[0].claims[0].text)
+    if not hits:
         return None
+    if facts.answers and not asked:
+        doubts += anchors.unjudged(run.view, facts.sure)
+    sources = [hit.note.id for hit in hits if not hit.via]
+    found = briefing.make(run.view, hits, ANSWERED if answers else PARTIAL, sources, doubts)
     if asked:
         run.undated = asked.rest
         start, end = asked.period.days
-        if not any(start <= hit.note.date <= end for hit in known):
-            found = found.adding(_nothing_in_period(run, asked.period))
-    elif facts.answers:
-        found = drift.if_judged(found, facts.sure, run.question)
-    return found._replace(sources=[note.id for note in notes_of(found.known)])
+        if not any(start <= hit.note.date <= end for hit in lines):
+            return found.adding(_nothing_in_period(run, asked.period))
+    return found
 
 
 def _rival_entry(run: Exploration, leading: Sequence[Hit]) -> Hit | None:
@@ -110,19 +109,16 @@ def _rival_entry(run: Exploration, leading: Sequence[Hit]) -> Hit | None:
 
 
 def _beside_an_entry(
-    run: Exploration, found: Briefing, rival: Hit, fact: Note, present: str
-) -> Briefing:
-    """Add an entry to a timeline that opens with `fact`. The newer goes first."""
-    entry = briefing.compose(run.ranker, [rival], ANSWERED)
+    run: Exploration, lines: list[Hit], rival: Hit, fact: Note, present: str
+) -> tuple[list[Hit], list[deps.Doubt]]:
+    """Return a timeline that opens with `fact` and an entry, the newer first, and how they differ."""
+    entry = quoting.to_quote(run.ranker, [rival], ANSWERED)
     is_newer = rival.note.date > fact.date
     goes_first = is_newer and not _is_more_its_own(run, fact, rival.note)
-    known = [*entry.known, *found.known] if goes_first else [*found.known, *entry.known]
-    both = entry._replace(outcome=found.outcome, known=known)
     stated = Hit.saying(run.view, fact, present)
     older, newer = (stated, rival) if is_newer else (rival, stated)
-    if doubts := deps.certain(corrections.Agreement(older, newer).doubts(run.view)):
-        return both.adding(*drift.remarks(run.view, doubts, run.question))._replace(outcome=PARTIAL)
-    return both
+    doubts = deps.certain(corrections.Agreement(older, newer).doubts(run.view))
+    return entry + lines if goes_first else lines + entry, doubts
 
 
 def _in_asked_order(

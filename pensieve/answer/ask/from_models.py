@@ -1,9 +1,7 @@
 """A mental model's claims as a briefing."""
 
-from collections.abc import Sequence
-
-from pensieve.answer.ask import drift
-from pensieve.answer.ask.answer import Briefing, Spent
+from pensieve.answer.ask import briefing
+from pensieve.answer.ask.answer import NEXT, PITFALL, Briefing, Spent
 from pensieve.bank.note import CODE, Note
 from pensieve.code import quotes
 from pensieve.formats import roles
@@ -16,24 +14,22 @@ from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import squash
 
+_VIA = {roles.PITFALL: PITFALL, roles.PATH: NEXT}
+
 
 def from_model(view: View, note: Note) -> Briefing:
     """Return the answer of a fresh model, with each claim at the place that it cites."""
     model = models.load(view, note)
     served = serving.served(view, model)
-    known: list[Hit] = []
-    parts: dict[str, list[Hit]] = {roles.PITFALL: [], roles.PATH: []}
-    for claim in served.claims:
-        parts.get(roles.of_heading(claim.section), known).append(_at_its_source(view, note, claim))
-    known += (Hit.saying(view, note, text, caption="Added by hand") for text in served.own)
+    hits = [
+        _at_its_source(view, note, claim)._replace(
+            via=_VIA.get(roles.of_heading(claim.section), "")
+        )
+        for claim in served.claims
+    ]
+    hits += (Hit.saying(view, note, text, caption="Added by hand") for text in served.own)
     cited = (citation.id for citation in cited_text.citations(served.claims))
-    return Briefing(
-        view,
-        ANSWERED,
-        known,
-        parts[roles.PITFALL],
-        parts[roles.PATH],
-        sources=list(dict.fromkeys([note.id, *cited])),
+    return briefing.make(view, hits, ANSWERED, [note.id, *cited])._replace(
         via="model",
         engine=model.engine or "extractive",
         spent=Spent(reads=1, calls=1),
@@ -68,21 +64,13 @@ def with_draft(plain: Briefing, note: Note) -> Briefing:
 
     if plain.outcome == UNKNOWN and not serving.has_a_match(view, model):
         return plain.adding(notice("show"))
-    said = [squash(hit.text) for hit in plain.hits]
-
-    def joined(own: Sequence[Hit], drafted: Sequence[Hit]) -> list[Hit]:
-        new = (hit for hit in drafted if not any(text in squash(hit.text) for text in said))
-        return [*own, *(hit._replace(caption=hit.caption or "Draft") for hit in new)]
-
-    draft = from_model(view, note)
-    both = draft._replace(
-        outcome=ANSWERED if plain.is_sure else PARTIAL,
-        known=joined(plain.known, draft.known),
-        pitfalls=joined(plain.pitfalls, draft.pitfalls),
-        path=joined(plain.path, draft.path),
+    said, draft = [squash(hit.text) for hit in plain.hits], from_model(view, note)
+    new = (hit for hit in draft.hits if not any(text in squash(hit.text) for text in said))
+    hits = [*plain.hits, *(hit._replace(caption=hit.caption or "Draft") for hit in new)]
+    outcome, sources = ANSWERED if plain.is_sure else PARTIAL, [*draft.sources, *plain.sources]
+    return briefing.make(view, hits, outcome, sources, plain.doubts)._replace(
         explore=[notice("brief")],
-        sources=list(dict.fromkeys([*draft.sources, *plain.sources])),
+        via=draft.via,
         spent=plain.spent._replace(reads=plain.spent.reads + 1, calls=plain.spent.calls + 1),
         trace=[*plain.trace, *draft.trace],
     )
-    return drift.marked(both)

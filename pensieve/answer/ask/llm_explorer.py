@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
-from pensieve.answer.ask import briefing, drift, system2
-from pensieve.answer.ask.answer import Briefing, Remark
+from pensieve.answer.ask import briefing, system2
+from pensieve.answer.ask.answer import NEXT, PITFALL, Briefing, Remark
 from pensieve.answer.ask.budget import CALL, Refused
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.answer.routes import slow_notes
@@ -13,7 +13,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
-from pensieve.facts import histories
+from pensieve.facts import anchors, histories
 from pensieve.formats.claims import citations, cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect.excerpts import by_note, described, within
@@ -69,30 +69,25 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> Briefing:
     gaps = [Remark(one_line(text)) for text in reply["explore"]]
     if not cited and not gaps:
         gaps = [briefing.no_answer(run.question)]
-    found = Briefing(
-        run.view,
-        ANSWERED if answered else PARTIAL if cited else UNKNOWN,
-        _hits(run, known.claims),
-        _hits(run, pitfalls.claims),
-        _hits(run, path.claims),
-        gaps,
-        sources=list(dict.fromkeys(citation.id for citation in cited)),
-        engine=engine.name,
-        dropped=known.dropped + pitfalls.dropped + path.dropped,
-    )
-    if answered:  # The LLM saw only the facts that it looked up.
-        found = drift.if_judged(found, histories.of_hits(run.view, found.known), run.question)
+    view, hits = run.view, _hits(run, known.claims)
+    # The LLM saw only the facts that it looked up.
+    doubts = anchors.unjudged(view, histories.of_hits(view, hits)) if answered else []
+    hits += _hits(run, pitfalls.claims, PITFALL) + _hits(run, path.claims, NEXT)
+    outcome = ANSWERED if answered else PARTIAL if cited else UNKNOWN
+    found = briefing.make(view, hits, outcome, (citation.id for citation in cited), doubts)
+    dropped = known.dropped + pitfalls.dropped + path.dropped
+    found = found._replace(explore=gaps, engine=engine.name, dropped=dropped)
     found = run.accounted(found, engine.ledger.calls)
     return found._replace(stopped="budget") if run.budget.ran_out else found
 
 
-def _hits(run: Exploration, claims: Sequence[Claim]) -> list[Hit]:
+def _hits(run: Exploration, claims: Sequence[Claim], via: str = "") -> list[Hit]:
     """Return a hit on the passage that each claim quotes, shown in the LLM's words."""
     hits = []
     for claim in claims:
         citation = claim.citations[0]
         quoted = Hit.saying(run.view, run.view.require(citation.id), citation.quote, line=0)
-        hits.append(quoted.whole()._replace(wording=claim.text))
+        hits.append(quoted.whole()._replace(wording=claim.text, via=via))
     return hits
 
 

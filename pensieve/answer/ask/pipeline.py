@@ -5,7 +5,7 @@ System 1 alone must start quickly, so each later step is imported when it is rea
 
 from typing import TYPE_CHECKING
 
-from pensieve.answer.ask import drift, system1
+from pensieve.answer.ask import system1
 from pensieve.answer.ask.answer import CLUE, Briefing, Inquiry
 from pensieve.answer.ask.system1 import FirstLook
 from pensieve.bank.note import Note
@@ -64,7 +64,7 @@ def _first_look(inquiry: Inquiry, options: Options, engine: "Llm | None") -> Fir
 def _explore(
     inquiry: Inquiry, slow_note: Note | None, engine: "Llm | None"
 ) -> "tuple[Exploration, Briefing]":
-    """Run System 2, from a slow note if there is one. Return the run, and its marked answer."""
+    """Run System 2, from a slow note if there is one. Return the run, and its answer."""
     from pensieve.answer.ask import system2
     from pensieve.answer.ask.exploration import Exploration
 
@@ -72,8 +72,8 @@ def _explore(
     if engine:
         from pensieve.answer.ask import llm_explorer
 
-        return run, drift.marked(llm_explorer.explore(run, engine, slow_note))
-    return run, drift.marked(system2.explore(run, slow_note))
+        return run, llm_explorer.explore(run, engine, slow_note)
+    return run, system2.explore(run, slow_note)
 
 
 def _with_own_lines(found: Briefing, slow_note: Note) -> Briefing:

@@ -19,8 +19,8 @@ from pensieve.bank.note import (
     Passage,
 )
 from pensieve.deps import first_doubt, passages
-from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.notes import Unreplaced
+from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.view import View
 
 
@@ -92,7 +92,7 @@ def _answer_today(view: View, route: Route) -> list[str]:
         found = system2.find(Exploration(view, question, skip, by_meaning=False))
         first = found.first.note.id if found.first else ""
         lines = [str(hit.line) for hit in found.hits if hit.note.id == first]
-        return [found.outcome, first, *lines]
+        return [found.fit, first, *lines]
 
     key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
     return view.memo.remembered(key, work_out)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from pensieve.answer.ask import briefing, drift, standing
+from pensieve.answer.ask import briefing, quoting, standing
 from pensieve.answer.ask.answer import Briefing, Inquiry, Spent
 from pensieve.answer.routes import store, table
 from pensieve.answer.routes.table import Route
@@ -79,7 +79,7 @@ def first_look(inquiry: Inquiry) -> FirstLook:
     if model and view.content(model).meta.get("engine") != "extractive":
         from pensieve.answer.ask import from_models
 
-        return FirstLook(drift.marked(from_models.from_model(view, model)), None, stale)
+        return FirstLook(from_models.from_model(view, model), None, stale)
     if routed and routed.hit.note.type == SLOW:
         return FirstLook(None, routed, stale, model)
     if routed is None or routed.route.slow or routed.hit.note.type == MODEL:
@@ -117,16 +117,24 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
     ranker = inquiry.ranker
     named = view.each(route.also)
     others = [other for other in named if other.type in EVIDENCE_TYPES]
-    found = _read(ranker, routed, others[:_ALSO_READ])
-    if found is None:
+    hits, read = _read(ranker, routed, others[:_ALSO_READ])
+    if not hits:
+        return None
+    if note.type not in ENTRY_TYPES:
+        from pensieve.facts import anchors, histories
+
+        if anchors.unjudged(view, histories.of_hits(view, hits)):
+            return None
+    shown = {hit.note for hit in hits}
+    quote = squash(route.one_liner.removesuffix("…"))
+    if quote and not route.learned and not any(quote in squash(hit.text) for hit in hits):
+        in_the_table = note._replace(path=route.file)
+        hits.append(Hit.saying(view, in_the_table, route.one_liner, route.line, "MEMORY.md says"))
+    sources = [one.id for one in (note, *others)]
+    found = briefing.make(view, hits, ANSWERED if routed.is_sure else PARTIAL, sources)
+    if found.outcome != found.fit:
         return None
 
-    shown = {hit.note for hit in found.hits}
-    quote = squash(route.one_liner.removesuffix("…"))
-    if quote and not route.learned and not any(quote in squash(hit.text) for hit in found.hits):
-        in_the_table = note._replace(path=route.file)
-        said = Hit.saying(view, in_the_table, route.one_liner, route.line, "MEMORY.md says")
-        found = found._replace(known=[*found.known, said])
     if not routed.is_confirmed:
         vouched = "" if route.holds_questions else " ".join([*route.keywords, route.one_liner])
         held = ranker.held_in(note).union(terms(vouched))
@@ -134,55 +142,35 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
     for other in others:
         if other not in shown:
             found = found.adding(Hit.saying(view, other, other.title, caption=briefing.SEE_ALSO))
-
-    read = found.sources
-    found = found._replace(
+    return found._replace(
         via="route",
-        sources=[note.id, *(other.id for other in others)],
         spent=Spent(reads=len(read), calls=len(read)),
-        trace=[f"route “{', '.join(route.keywords)}”", *(f"read {name}" for name in read)],
+        trace=[f"route “{', '.join(route.keywords)}”", *(f"read {one.id}" for one in read)],
     )
-    marked = drift.marked(found)
-    return marked if marked.outcome == found.outcome else None
 
 
-def _read(ranker: Ranker, routed: Routed, others: Sequence[Note]) -> Briefing | None:
-    """Return the briefing of a route's note. Its sources include the `others` that were read."""
-    note, outcome = routed.hit.note, ANSWERED if routed.is_sure else PARTIAL
+def _read(ranker: Ranker, routed: Routed, others: Sequence[Note]) -> tuple[list[Hit], list[Note]]:
+    """Return what to show of a route's note, and that note with the `others` that were read."""
+    note = routed.hit.note
     hits = ranker.within(note)
     quoted = [hit for hit in hits if hit == routed.hit]
-    read = [note]
     if not hits:
-        return None
+        return [], [note]
     if note.type not in ENTRY_TYPES:
         from pensieve.answer.ask import by_time
-        from pensieve.facts import anchors, histories
 
-        read += (other for other in others if other.type in FACT_TYPES)
-        beside = (hit for other in read[1:] for hit in ranker.within(other)[:1])
-        known = by_time.as_they_stand(ranker, [(quoted or hits)[0], *beside])
-        if anchors.unjudged(ranker.view, histories.of_hits(ranker.view, known)):
-            return None
-        found = Briefing(ranker.view, outcome, known)
-    elif not routed.is_sure:
-        found = briefing.compose(ranker, quoted or hits, outcome)
-    elif quoted and routed.is_confirmed:
-        found = _led_by(quoted[0], briefing.compose(ranker, quoted, outcome))
-    elif ranker.conclusion(note) or not quoted or not routed.route.holds_questions:
-        found = briefing.compose(ranker, hits, outcome)
-    else:
-        read += (other for other in others if other.type in ENTRY_TYPES)
-        rest = (hit for other in read for hit in ranker.within(other) if hit not in quoted)
-        found = briefing.compose(ranker, quoted + best_first(rest), outcome)
-    return found._replace(sources=[one.id for one in read])
-
-
-def _led_by(first: Hit, found: Briefing) -> Briefing:
-    """Return the briefing with this hit as the first of Known Information, and nowhere else."""
-    known, pitfalls, path = (
-        [hit for hit in part if hit != first] for part in (found.known, found.pitfalls, found.path)
-    )
-    return found._replace(known=[first, *known], pitfalls=pitfalls, path=path)
+        facts = [other for other in others if other.type in FACT_TYPES]
+        beside = (hit for other in facts for hit in ranker.within(other)[:1])
+        return by_time.as_they_stand(ranker, [(quoted or hits)[0], *beside]), [note, *facts]
+    if not routed.is_sure:
+        return quoting.to_quote(ranker, quoted or hits, PARTIAL), [note]
+    if quoted and routed.is_confirmed:  # It leads, even if it is a warning or a step.
+        return list(dict.fromkeys([*quoted, *quoting.to_quote(ranker, quoted, ANSWERED)])), [note]
+    if ranker.conclusion(note) or not quoted or not routed.route.holds_questions:
+        return quoting.to_quote(ranker, hits, ANSWERED), [note]
+    read = [note, *(other for other in others if other.type in ENTRY_TYPES)]
+    rest = (hit for other in read for hit in ranker.within(other) if hit not in quoted)
+    return quoting.to_quote(ranker, quoted + best_first(rest), ANSWERED), read
 
 
 # Finding a question's route

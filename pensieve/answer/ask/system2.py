@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pensieve.answer.ask import briefing, drift
+from pensieve.answer.ask import briefing, quoting
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.budget import SEARCH, Refused
 from pensieve.answer.ask.exploration import Exploration
@@ -45,7 +45,7 @@ def conclude(run: Exploration) -> Briefing:
         found = found.adding(*gap, *_pointers(found, leading))
     else:
         found = found.adding(briefing.no_answer(run.question))
-    if not found.is_sure and not (found.hits and found.is_on_the_point):
+    if not (found.hits and found.is_on_the_point):
         found = found.adding(*_commits(run))
     return run.accounted(found)
 
@@ -88,7 +88,7 @@ def _from_notes(run: Exploration, leading: Sequence[Hit]) -> Briefing:
         found = from_facts.conclude(run, leading)
     if found is None and entries and _is_worth_reading(entries[0], leading[0]):
         found = _from_entries(run, entries)
-    return found or Briefing(run.view, UNKNOWN)
+    return found or briefing.make(run.view, [], UNKNOWN)
 
 
 def _is_worth_reading(hit: Hit, best: Hit) -> bool:
@@ -111,15 +111,12 @@ def _from_entries(run: Exploration, entries: Sequence[Hit]) -> Briefing | None:
 
     outcome = confidence.outcome(ranker, entries) if hits[0] == best else PARTIAL
     is_on_the_point = outcome == ANSWERED or confidence.states_its_point(ranker, hits[0])
-    found = briefing.compose(ranker, hits, outcome)._replace(is_on_the_point=is_on_the_point)
+    shown, doubts = quoting.to_quote(ranker, hits, outcome), []
     if later:
-        known = dict.fromkeys([*(hit for hit in correction if hit.note in read), *found.known])
-        found = found._replace(outcome=PARTIAL, known=list(known))
-        read.sort(key=lambda note: note not in newer)
-        if is_on_the_point:
-            doubts = corrections.Agreement(best, later).doubts(run.view)
-            found = found.adding(*drift.remarks(run.view, doubts, run.question))
-    return found._replace(sources=[note.id for note in read])
+        shown = list(dict.fromkeys([*(hit for hit in correction if hit.note in read), *shown]))
+        outcome, doubts = PARTIAL, list(corrections.Agreement(best, later).doubts(run.view))
+    sources = [note.id for note in sorted(read, key=lambda note: note not in newer)]
+    return briefing.make(run.view, shown, outcome, sources, doubts, is_on_the_point=is_on_the_point)
 
 
 def _correction(run: Exploration, later: Hit) -> list[Hit]:
@@ -143,7 +140,7 @@ def _pointers(found: Briefing, leading: Sequence[Hit]) -> list[Hit]:
     """Point to a few sections that came close. Beside an answer, only to other notes on its point."""
     close = [hit for hit in leading if hit.is_of_an_entry]
     ratio = weights.QUOTE_SCORE_RATIO
-    if found.is_sure:
+    if found.fit == ANSWERED:
         quoted, ratio = notes_of(found.hits), weights.QUOTE_SCORE_RATIO_IF_ANSWERED
         close = [hit for hit in best_of_each_note(close) if hit.note not in quoted]
         close = [hit for hit in close if hit.signals.cover >= weights.RELATED_MIN_COVERAGE]

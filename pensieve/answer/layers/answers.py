@@ -100,7 +100,7 @@ def _with_beside(found: Briefing, lead: _Offer, other: _Offer) -> Briefing:
     is_on_the_point = theirs.is_sure or held >= ours
     is_close = held >= ours * weights.QUOTE_SCORE_RATIO_IF_ANSWERED
     has_room = len({hit.id for hit in found.hits}) < found.view.bank.config.budget_reads
-    if is_on_the_point and has_room and not first.drift:
+    if is_on_the_point and has_room and not first.doubts:
         beside = [first] if first.heading else theirs.known[:_FACTS_BESIDE]
         found = found._replace(known=[*found.known, *beside])
         phrase = "Where these differ, this project's own note goes first."

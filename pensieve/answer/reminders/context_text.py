@@ -167,7 +167,7 @@ def _key(hit: Hit) -> str:
     """Return a hit's deduplication key. It differs after an error, or if its code changed."""
     is_after_the_fact = hit.via in ("error", "fix")
     checksum = crc32(f"{hit.id} {hit.text}".encode())  # An id as it is would outlast a `forget`.
-    return f"{is_after_the_fact} {bool(hit.drift)} {checksum}"
+    return f"{is_after_the_fact} {bool(hit.doubts)} {checksum}"
 
 
 def _labelled(hit: Hit) -> str:

@@ -7,8 +7,8 @@ A hit's `via` is answer, maxim, decision, pitfall, next, pinned, error, fix or t
 import re
 from collections.abc import Iterable, Sequence
 
-from pensieve.answer.ask import briefing, drift, system1
-from pensieve.answer.ask.answer import Briefing, Inquiry
+from pensieve.answer.ask import briefing, quoting, system1
+from pensieve.answer.ask.answer import PITFALL, Briefing, Inquiry
 from pensieve.answer.reminders import error_lines, prompts, weights
 from pensieve.deps.notes import with_doubts
 from pensieve.search.ranking import confidence
@@ -103,7 +103,8 @@ def _searched(request: Inquiry) -> list[Hit]:
     if not _is_worth_showing(ranker, hits):
         return []
     own = [hit for hit in hits if hit.note == hits[0].note]
-    return _of_briefing(request, drift.marked(briefing.compose(ranker, own, confidence.ANSWERED)))
+    shown = quoting.to_quote(ranker, own, confidence.ANSWERED)
+    return _of_briefing(request, briefing.make(request.view, shown, confidence.ANSWERED))
 
 
 def _is_worth_showing(ranker: Ranker, leading: list[Hit]) -> bool:
@@ -138,10 +139,10 @@ def _title_words_in(question: Question, subject: str) -> int:
 
 
 def _of_briefing(request: Inquiry, found: Briefing) -> list[Hit]:
-    found = drift.explained(found, request.question, hurried=True)
-    pitfalls = [*found.changes, *found.pitfalls]
-    parts = {"answer": found.known, "pitfall": pitfalls, "next": found.path}
-    return [hit._replace(via=via) for via, part in parts.items() for hit in part]
+    found = briefing.explained(found, request.question, hurried=True)
+    known = (hit._replace(via="answer") for hit in found.known)
+    changes = (hit._replace(via=PITFALL) for hit in found.changes)
+    return [*known, *changes, *found.pitfalls, *found.path]
 
 
 def _binding(hits: Iterable[Hit]) -> list[Hit]:

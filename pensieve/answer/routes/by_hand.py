@@ -9,9 +9,9 @@ from pensieve.bank.meanings import REWRITE, SETTLE_NOTE
 from pensieve.bank.note import SLOW, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.state import Journal
-from pensieve.deps.anchor import Doubt
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
+from pensieve.search.anchor import Doubt
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.same_question import same_question
 from pensieve.search.view import View

@@ -10,9 +10,9 @@ from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.meanings import REWRITE
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.deps import passages
-from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.passages import CitedCode, Name, PassageLocator
 from pensieve.record import Record
+from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.view import View
 
 FILE = "MEMORY.md"

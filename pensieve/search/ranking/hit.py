@@ -9,6 +9,7 @@ from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import BETWEEN_HEADINGS, ENTRY_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.search.anchor import Doubt, messages
 from pensieve.search.note_terms import PassageTerms
 from pensieve.search.ranking.weights import Signals
 from pensieve.search.view import Place, View
@@ -42,7 +43,7 @@ class Hit(Record):
     excerpt: Passage | None = None  # A part that stands for the passage, such as a list's item.
     wording: str = ""  # What is shown in place of its text: its start, or a reader's own words.
     caption: str | None = None  # What is shown in place of its usual label.
-    drift: tuple[str, ...] = ()  # The messages of its doubts, once those are known.
+    doubts: tuple[Doubt, ...] = ()  # Those that bear on its words, once `with_doubts` has looked.
 
     @classmethod
     def saying(
@@ -125,10 +126,15 @@ class Hit(Record):
         return BETWEEN_HEADINGS.join(dict.fromkeys([self.note.title, *self.passage.headings]))
 
     @property
+    def drift(self) -> tuple[str, ...]:
+        """The messages of its doubts."""
+        return tuple(messages(self.doubts))
+
+    @property
     def label(self) -> str | None:
         """What a reader must know before its words, such as "Retired" or "Cause, code changed"."""
         label = self.caption or self._usual_label()
-        if not self.drift:
+        if not self.doubts:
             return label
         mark = wording_of(self.drift).label
         return f"{label}, {mark.lower()}" if label else mark

@@ -9,10 +9,10 @@ from pensieve.bank.note import FACT_TYPES, WAIVER, Note
 from pensieve.code.citing import Citing, cited_in
 from pensieve.code.quotes import path_of
 from pensieve.deps import Doubt, moves, shown
-from pensieve.deps.anchor import Change
 from pensieve.models import amending
 from pensieve.models.staleness import Freshness
 from pensieve.record import Record
+from pensieve.search.anchor import Change
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View

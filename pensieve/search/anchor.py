@@ -1,4 +1,7 @@
-"""Anchors and doubts. `bank/meanings.py` lists every kind, and says what each doubt means."""
+"""What an anchor and a doubt are. They are here, below `deps/`, because a hit holds its doubts.
+
+`bank/meanings.py` lists every kind, and says what each doubt means.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
