@@ -18,16 +18,19 @@ REPLACED, FORGOTTEN = "replaced", "forgotten"
 # What a doubt does to the anchor's owner.
 WITHHOLDS = "withholds"  # No view has it, so it is neither served nor counted.
 OUTDATES = "outdates"  # A note is marked, a route is not served, a mark lapses, a model is stale.
+FAILS = "fails"  # The owner still passes as current, but `check` fails, and `review` lists it.
 WARNS = "warns"  # It is shown with the owner, which is still used.
 INFORMS = "informs"  # Only `check` mentions it.
 
 # What settles a doubt. `deps/remedies.py` turns these into commands.
 CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
 REWRITE = "rewrite"
+OVERWRITE = "overwrite"  # A forced refresh, once a person has saved what they wrote in the model.
 SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and goes with that one's.
 JUDGE = "judge"  # A reader compares the facts.
 CONSOLIDATE, SWEEP = "consolidate", "sweep"
 NOTHING = "nothing"
+READERS_REMEDIES = (CONFIRM, REWRITE, OVERWRITE, SETTLE_NOTE, JUDGE)
 
 # The names that code tests for.
 STALE_NOTE, NEW_EVIDENCE, SOURCE_CHANGED = "stale_note", "new_evidence", "source_changed"
@@ -56,6 +59,7 @@ class Meaning(Record):
     remedy: str
     wording: Wording = Wording()
     hint: str = ""  # What `check` says once, however many such doubts fail it.
+    step: str = ""  # What it says after each of them.
 
 
 _CODE = Wording(
@@ -72,6 +76,8 @@ _CODE = Wording(
     "or end its line with {waiver} if it is meant as it stands.",
 )
 _REVIEW = "`{command}` shows each change, and how to settle it."
+_RUN = "Run `{command}`."
+_KEEP = "Move it into a keep block, or run `{command}`."
 _WAIVE = "if a line is right as it stands, end it with {waiver}"
 _UNJUDGED = Wording(
     cause="no reader has judged the facts that came after {owner}",
@@ -87,18 +93,18 @@ _OF_A_NOTE = {
     ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING, _CODE),
     ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM, _CODE, _REVIEW),
     ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE, _CODE, _REVIEW),
-    ("definition", DAMAGED): Meaning(NOT_CHECKED, OUTDATES, CONFIRM, _CODE),
+    ("definition", DAMAGED): Meaning(NOT_CHECKED, OUTDATES, CONFIRM, _CODE, step=_RUN),
     ("definition", UNCHECKED): Meaning(NOT_CHECKED, OUTDATES, REWRITE, _CODE),
     ("definition", ABSENT): Meaning(NOT_CHECKED, WARNS, NOTHING, _CODE),
     ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE, _CODE, _WAIVE),
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE, _CODE),
     ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING, _CODE),
     # Of an observation. See deps/withholding.py.
-    ("facts", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
+    ("facts", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE, step=_RUN),
     # Of a model's or an observation's claim. See deps/sources.py.
-    ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
+    ("footnote", CHANGED): Meaning("broken_citation", FAILS, REWRITE),
     # Of a model's claim. See models/anchors.py.
-    ("wording", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
+    ("wording", CHANGED): Meaning("broken_citation", FAILS, OVERWRITE, step=_KEEP),
     ("claim", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
     # Of a model, a slow note or a route. See deps/forgotten.py.
     ("quote", FORGOTTEN): Meaning("came_back", WITHHOLDS, SWEEP),

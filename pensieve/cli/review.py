@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pensieve.api.results import Evidence, Fixed, Item, Repair, Unpinned
 
 _KINDS = {
+    "broken_citation": "broken citation",
     "facts": "not yet judged",
     "stale_model": "stale model",
     "pending_model": "unwritten model",

@@ -12,7 +12,7 @@ from pensieve.code import resolving
 from pensieve.code.definitions import outline
 from pensieve.code.lookup import Lookup, code_of, last_name
 from pensieve.code.parsed import Definition
-from pensieve.deps import citations, diffs, remedies
+from pensieve.deps import citations, diffs
 from pensieve.search.anchor import Doubt
 from pensieve.search.view import View
 
@@ -30,15 +30,6 @@ def destination(view: View, doubt: Doubt) -> Pin | None:
             places = [*_moved(code, then, pin), *_renamed(code, then, pin)]
             return resolving.resolve(code, places[0]) if len(places) == 1 else None
     return None
-
-
-def hint(view: View, doubt: Doubt) -> str:
-    """Return a remark on how to follow a doubt's definition, or "" if it cannot be followed."""
-    follows = f"`{remedies.FIX.command(view)}` rewrites the citation."
-    if doubt.state == MOVED:
-        return f" {follows}"
-    place = destination(view, doubt)
-    return f" It is now {place.citation}, unchanged. {follows}" if place else ""
 
 
 def _moved(code: Lookup, then: diffs.PastDefinition, pin: Pin) -> Iterator[CodeRef]:

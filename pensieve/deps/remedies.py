@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from pensieve.bank.meanings import CONSOLIDATE, JUDGE, MEANINGS, SETTLE_NOTE
+from pensieve.bank.meanings import CONSOLIDATE, JUDGE, MEANINGS, MOVED, OVERWRITE, SETTLE_NOTE
 from pensieve.bank.note import CODE, FACT_TYPES, WAIVER, Note
 from pensieve.bank.scope import Scope
 from pensieve.record import Record
@@ -40,6 +40,8 @@ class Authored(Protocol):
     @property
     def engine(self) -> str | None: ...
     @property
+    def refreshed_at(self) -> str | None: ...
+    @property
     def needs_force(self) -> bool: ...
 
 
@@ -49,6 +51,8 @@ def command(view: View, doubt: Doubt) -> str:
         own, others = (view.require(name).tags for name in (doubt.owner, doubt.target))
         if own and others and set(own).isdisjoint(others):  # No brief has both unless asked to.
             view = view.under(Scope("any", frozenset([*own, *others])))
+    if doubt.meaning.remedy == OVERWRITE:
+        return Action(("model", "refresh", doubt.owner, "--force")).command(view)
     return _BY_REMEDY.get(doubt.meaning.remedy, REVIEW).command(view)
 
 
@@ -58,14 +62,22 @@ def advice(view: View, doubt: Doubt, language: str) -> str:
     return say(language, doubt.wording.advice, command=command(view, doubt), **notes)
 
 
+def step(view: View, doubt: Doubt) -> str:
+    """Return what to do about this one doubt, or "" if its kind's hint is enough."""
+    from pensieve.deps import moves  # An answer from facts need not load it.
+
+    follows = f"`{FIX.command(view)}` rewrites the citation."
+    if doubt.state == MOVED:
+        return follows
+    if place := moves.destination(view, doubt):
+        return f"It is now {place.citation}, unchanged. {follows}"
+    return doubt.meaning.step.format(command=command(view, doubt))
+
+
 def hints(view: View, names: Collection[str]) -> list[str]:
     """Return how to settle the doubts with these names, in a sentence for each way."""
     found = dict.fromkeys(one.hint for one in MEANINGS.values() if one.name in names and one.hint)
     return [hint.format(command=REVIEW.command(view), waiver=WAIVER) for hint in found]
-
-
-def review(name: str) -> Action:
-    return Action(("review", name))
 
 
 def confirm(name: str) -> Action:
@@ -87,19 +99,20 @@ def retire(name: str) -> Action:
     return Action(("note", "retire", name), takes_a_scope=False)
 
 
-def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
+def of_note(view: View, note: Note, doubts: Sequence[Doubt]) -> list[Action]:
     """Return the ways to settle a note's doubts, the cheapest first."""
-    from pensieve.code.resolving import is_pinnable  # An answer from facts need not load it.
+    from pensieve.code.resolving import is_pinnable
+    from pensieve.deps import moves
 
     if note.type in FACT_TYPES:
         replace = Action(("retain", "TEXT", "--replaces", note.id))
         return [replace, Action(("forget", note.id), takes_a_scope=False)]
     if not is_pinnable(note):
-        return []  # One of the project's docs, which is edited like any other file.
-    changing = [correction(note.id, doubts), retire(note.id)]
-    return (
-        [confirm(note.id), *changing] if all(one.can_be_confirmed for one in doubts) else changing
-    )
+        return []  # One of the project's docs or an observation, which is edited like any other file.
+    actions = [FIX] if any(moves.destination(view, doubt) for doubt in doubts) else []
+    if all(doubt.can_be_confirmed for doubt in doubts):
+        actions.append(confirm(note.id))
+    return [*actions, correction(note.id, doubts), retire(note.id)]
 
 
 def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
@@ -119,6 +132,8 @@ def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> lis
     """Return the ways to settle a model's doubts, the cheapest first."""
     if waits_for_notes(doubts):
         return []
+    if model.refreshed_at and not (doubts or model.needs_force):  # A refresh would do nothing.
+        return [brief(model)]
     actions = [confirm(model.note.id)] if may_hold else []
     if _quotes_changed_code(doubts):
         actions.append(edit(model.note.id))

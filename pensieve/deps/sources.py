@@ -51,6 +51,7 @@ class Source(Anchor):
     claims: Sequence[Claim] = ()  # Those that cite it.
     marks: frozenset[str] = frozenset()  # All that the model has seen.
     facts: int | None = None  # How many an observation had.
+    verbatim: bool = False  # The claims are its own sentences, as in a draft.
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         note = view.get(self.id)
@@ -61,9 +62,20 @@ class Source(Anchor):
         elif note.hash not in self.hashes and not self._says_the_same(view, note):
             yield self._doubt(CHANGED, "changed")
 
-    def passages(self, view: View) -> list[Hit]:
+    def change(
+        self, view: View, lines: int, *, hurried: bool = False, page: "Audience | None" = None
+    ) -> Change:
+        from pensieve.deps import rewordings
+
+        note = view.get(self.id)
+        if note is None:
+            return Change()
+        if reworded := rewordings.of(view, note, self.claims, verbatim=self.verbatim):
+            return Change(reworded=reworded)
+        return Change(in_place=[f"{hit.heading}: {hit.text}" for hit in self._cited(view, note)])
+
+    def _cited(self, view: View, note: Note) -> list[Hit]:
         """Return an entry's passages that hold its quotes: those that changed, or else all."""
-        note = view.require(self.id)
         quotes = [one.quote for one in cited_text.citations(self.claims) if one.id == self.id]
         hits = Hit.all_in(view, note) if self.marks and note.type in ENTRY_TYPES else []
         cited = [hit for hit in hits if any(map(hit.passage.holds, quotes))]
@@ -197,7 +209,7 @@ class Footnote(Anchor):
         if fate := self._fate(view):
             name, quote = self.citation.id, shorten(self.citation.quote, _QUOTED_CHARS)
             message = f"quotes “{quote}” from {name}, which {fate}"
-            yield Doubt(self, CHANGED, name, message, self.line)
+            yield Doubt(self, CHANGED, f"{name} {self.citation.quote}", message, self.line)
 
     def _fate(self, view: View) -> str:
         if self.citation.id.startswith(CODE):
@@ -217,13 +229,6 @@ def footnotes(content: Content) -> Iterator[Footnote]:
     """Yield the anchor of each citation in a model or an observation."""
     for passage, claim in zip(content.passages, cited_text.read(content.body), strict=False):
         yield from (Footnote(citation, passage.line) for citation in claim.citations)
-
-
-def code_quotes(
-    citations: Iterable[Citation], marks: frozenset[str] = frozenset()
-) -> list[CodeQuote]:
-    """Return the anchors of those citations that quote a source file."""
-    return [CodeQuote(one, marks) for one in citations if one.id.startswith(CODE)]
 
 
 def is_as_quoted(view: View, citation: Citation, marks: frozenset[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pensieve.bank.note import CODE
 from pensieve.code import quotes
 from pensieve.deps import diffs, sources
 from pensieve.errors import InputError
@@ -16,27 +17,11 @@ from pensieve.search.audience import Audience
 from pensieve.search.view import View
 
 
-def code_quotes(model: Model) -> list[sources.CodeQuote]:
-    """Return the anchors of all that a model quotes from source files."""
-    claims = cited_text.read(model.content.body)
-    return sources.code_quotes(cited_text.citations(claims), model.seen())
-
-
-def lost_quotes(view: View, model: Model) -> dict[Claim, list[sources.CodeQuote]]:
-    """Return each claim that quotes code which has changed, with those quotes."""
-    found, marks = {}, model.seen()
-    for claim in cited_text.read(model.content.body):
-        quoted = sources.code_quotes(claim.citations, marks)
-        if lost := [one for one in quoted if not one.holds(view)]:
-            found[claim] = lost
-    return found
-
-
 def requoted(view: View, claim: Claim) -> Claim:
     """Return the claim with each changed line of code quoted as `review` shows it now."""
 
     def anew(one: Citation) -> Citation:
-        if not sources.code_quotes([one]) or quotes.line_of(view, one):
+        if not one.id.startswith(CODE) or quotes.line_of(view, one):
             return one
         return Citation(one.id, diffs.nearest(view, quotes.path_of(one.id), one.quote) or one.quote)
 
@@ -85,7 +70,7 @@ def write(view: View, model: Model, changes: Mapping[Claim, Claim]) -> None:
         raise InputError(f"Nothing was changed. {problem}")
     claims = [changes.get(claim, claim) for claim in cited_text.read(model.content.body)]
     text, marks = cited_text.render(claims, model.text), list(model.seen())
-    for quote in sources.code_quotes(cited_text.citations(changes.values())):
-        marks += quote.marks_now(view)
+    for citation in cited_text.citations(changes.values()):
+        marks += sources.CodeQuote(citation).marks_now(view) if citation.id.startswith(CODE) else ()
     records = {"content_hash": cited_text.content_hash(text)}
     history.save(view.bank, model, text, models.seen_comment(marks), records)

@@ -21,12 +21,13 @@ class AsWritten(Anchor):
     offset: int  # Of its line in the model's body.
     line: int  # In the model's file.
     written: frozenset[tuple[str, ...]]
+    model: str  # Its id.
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         if _identity(self.claim) not in self.written:
             claim = shorten(self.claim.text, _QUOTED_CHARS)
             message = f"“{claim}” was edited by hand, so its source does not vouch for it"
-            yield Doubt(self, CHANGED, "", message, self.line)
+            yield Doubt(self, CHANGED, self.claim.text, message, self.line, owner=self.model)
 
 
 class BorneOut(Anchor):
@@ -55,7 +56,10 @@ def wordings(view: View, model: Model) -> list[AsWritten]:
 
     written = frozenset(map(_identity, cited_text.read(history.generated(view.bank, model))))
     placed = zip(cited_text.parse(model.content.body), model.content.passages, strict=False)
-    return [AsWritten(claim, offset, passage.line, written) for (offset, claim), passage in placed]
+    return [
+        AsWritten(claim, offset, passage.line, written, model.id)
+        for (offset, claim), passage in placed
+    ]
 
 
 def _identity(claim: Claim) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from pensieve.bank.scope import EVERYTHING
 from pensieve.formats import model_files, roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import amending, serving, staleness
+from pensieve.models import serving, staleness
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
 from pensieve.models.reflect import excerpts
@@ -42,8 +42,8 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         return is_wanted and staleness.is_fresh(view, other)
 
     chunks = definition.include_chunks
-    previous = _claims_to_build_on(view, model)
     freshness = staleness.of(view, model)
+    previous = _claims_to_build_on(freshness)
     is_built_on = previous or (
         _is_a_readers_answer(view, model) and not serving.has_evidence(model)
     )
@@ -96,14 +96,14 @@ def _is_a_readers_answer(view: View, model: Model) -> bool:
     return staleness.settings(model).holds(view) and not (model.is_a_draft or model.hand_edited)
 
 
-def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
+def _claims_to_build_on(freshness: staleness.Freshness) -> list[Claim]:
     """Return the claims that a reader wrote for the present question, if their code still stands.
 
     A claim that has ended is left out: a writer gives no `until`, so it would come back as current.
     """
-    if not _is_a_readers_answer(view, model):
+    if not _is_a_readers_answer(freshness.view, freshness.model):
         return []
-    claims, lost = cited_text.read(model.content.body), amending.lost_quotes(view, model)
+    claims, lost = cited_text.read(freshness.model.content.body), freshness.lost_quotes()
     return [claim for claim in claims if not (claim.until or claim in lost)]
 
 

@@ -12,7 +12,6 @@ from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED
 from pensieve.bank.note import CODE, FACT_TYPES, MODEL, Note
 from pensieve.deps import remedies, seen
 from pensieve.deps.passages import CitedCode
-from pensieve.deps.remedies import Action
 from pensieve.deps.searches import Search, Watch
 from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
 from pensieve.formats.claims import cited_text
@@ -26,9 +25,6 @@ from pensieve.record import Record
 from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
-from pensieve.text.sentences import shorten
-
-_QUOTED_CHARS = 80
 
 
 class Freshness(Record):
@@ -36,7 +32,9 @@ class Freshness(Record):
 
     view: View
     model: Model
-    doubts: list[Doubt]
+    anchors: list[Anchor]
+    raised: list[Doubt]  # All that they raise.
+    doubts: list[Doubt]  # One for each thing that changed. None names a note outside the view.
 
     @property
     def state(self) -> str:
@@ -54,6 +52,18 @@ class Freshness(Record):
 
     def __str__(self) -> str:
         return describe(self.state, self.reasons)
+
+    @property
+    def code_quotes(self) -> list[CodeQuote]:
+        return [anchor for anchor in self.anchors if isinstance(anchor, CodeQuote)]
+
+    def lost_quotes(self) -> dict[Claim, list[CodeQuote]]:
+        """Return each claim that quotes code which has changed, with those quotes."""
+        doubted = [doubt.anchor for doubt in self.raised]
+        lost = {quote.citation: quote for quote in self.code_quotes if quote in doubted}
+        claims = cited_text.read(self.model.content.body)
+        each = ((claim, [lost[one] for one in claim.citations if one in lost]) for claim in claims)
+        return {claim: quotes for claim, quotes in each if quotes}
 
     def broken_claims(self) -> dict[Claim, Doubt]:
         """Return the claims that would be refused if they were submitted today."""
@@ -80,39 +90,17 @@ class Freshness(Record):
             ] or hits
         return found
 
-    def obstacle(self) -> str:
-        """Return why a reader cannot say that the model still holds, or "" if one can."""
-        if self.state == PENDING or not all(doubt.can_be_confirmed for doubt in self.doubts):
-            return str(self)
-        if claim := next(iter(self.broken_claims()), None):
-            return f"Its source no longer bears out “{shorten(claim.text, _QUOTED_CHARS)}”"
-        return ""
-
-    def confirmation(self) -> Action | None:
-        """Return the action that confirms a stale model. A draft is better quoted again."""
-        if self.model.is_a_draft or self.obstacle():
-            return None
-        return remedies.confirm(self.model.note.id)
-
     def advice(self) -> str:
         """Return the one command that is the next step for a model that is not fresh."""
         return remedies.next_step(self.model, self.doubts).command(self.view)
 
 
-def of(view: View, model: Model) -> Freshness:
-    """Return a model's freshness. It is judged in its own scope, but names no note outside `view`."""
-    doubts = _doubts(view, model, frozenset())
-    changed = {doubt.target for doubt in doubts if doubt.meaning.name == SOURCE_CHANGED}
-    first: dict[tuple[str, str], Doubt] = {}
-    for doubt in doubts:
-        if doubt.meaning.name == NEW_EVIDENCE:
-            if doubt.target in changed:
-                continue
-            if view.scope.filters and not view.get(doubt.target):
-                message = "a note outside this scope is new or changed"
-                doubt = Doubt(doubt.anchor, UNCHECKED, "", message)
-        first.setdefault((doubt.anchor.kind, doubt.target), doubt)
-    return Freshness(view, model, list(first.values()))
+def of(view: View, model: Model, above: frozenset[str] = frozenset()) -> Freshness:
+    """Return a model's freshness, judged in its own scope. `above` are the models that wait for it."""
+    own = view.under(model.definition.scope) if model.definition else view
+    anchors = list(_anchors(own, model, above | {model.note.id}))
+    raised = deps.doubts_of(own, anchors)
+    return Freshness(view, model, anchors, raised, _one_for_each_change(view, raised))
 
 
 def advice(view: View, model_id: str) -> str:
@@ -121,11 +109,10 @@ def advice(view: View, model_id: str) -> str:
 
 
 def is_fresh(view: View, note: Note, above: frozenset[str] = frozenset()) -> bool:
-    """Whether a model may be used. `above` are the models that wait for this answer."""
+    """Whether a model may be used. One that rests on itself may not."""
     if note.retired or note.id in above:
         return False
-    model = models.load(view, note)
-    return Freshness(view, model, _doubts(view, model, above)).is_fresh
+    return of(view, models.load(view, note), above).is_fresh
 
 
 def settings(model: Model) -> Settings:
@@ -139,17 +126,26 @@ def watch(definition: ModelDefinition) -> Watch:
     return Watch(query, definition.evidence_types, definition.stale_on_any)
 
 
-def _doubts(view: View, model: Model, above: frozenset[str]) -> list[Doubt]:
-    if model.definition is None or model.fault:
-        return deps.doubts_of(view, [Settings(model.note.id, fault=model.fault)])
-    if not model.refreshed_at:
-        return []
-    view = view.under(model.definition.scope)
-    return deps.doubts_of(view, _anchors(view, model, above | {model.note.id}))
+def _one_for_each_change(view: View, raised: list[Doubt]) -> list[Doubt]:
+    changed = {doubt.target for doubt in raised if doubt.meaning.name == SOURCE_CHANGED}
+    first: dict[tuple[str, str], Doubt] = {}
+    for doubt in raised:
+        if doubt.meaning.name == NEW_EVIDENCE:
+            if doubt.target in changed:
+                continue
+            if view.scope.filters and not view.get(doubt.target):
+                message = "a note outside this scope is new or changed"
+                doubt = Doubt(doubt.anchor, UNCHECKED, "", message)
+        first.setdefault((doubt.anchor.kind, doubt.target), doubt)
+    return list(first.values())
 
 
 def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor]:
-    """Yield all that a written model rests on."""
+    """Yield all that a model's freshness rests on."""
+    if model.fault:
+        yield Settings(model.note.id, fault=model.fault)
+    if model.fault or not model.refreshed_at:
+        return
     content, definition, marks = model.content, model.require_definition(), model.seen()
     claims, names = cited_text.read(content.body), list(dict(content.draws_on))
     yield settings(model)
@@ -157,10 +153,13 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
         hashes = frozenset(hash for source, hash in content.draws_on if source == name)
         citing = [claim for claim in claims if any(one.id == name for one in claim.citations)]
         if (note := view.get(name)) and note.type == MODEL:
-            yield Upstream(name, hashes, citing, is_fresh=partial(is_fresh, view, note, above))
+            holds = partial(is_fresh, view, note, above)
+            yield Upstream(name, hashes, citing, verbatim=model.is_a_draft, is_fresh=holds)
         else:
             known_as = "" if name == FORGOTTEN else name
-            yield Source(known_as, hashes, citing, marks, _facts_recorded(model, name))
+            yield Source(
+                known_as, hashes, citing, marks, _facts_recorded(model, name), model.is_a_draft
+            )
     for citation in cited_text.citations(claims):
         if citation.id.startswith(CODE):
             yield CodeQuote(citation, marks)

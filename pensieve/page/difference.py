@@ -1,20 +1,18 @@
 """Word and line diffs, as HTML with `<del>` and `<ins>`."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from html import escape
 from itertools import groupby
 
-# A word, or else one character, which suits the scripts that have no spaces.
-_PIECE = re.compile(r"(?s)[^\W\u0e00-\u0eff\u2e80-\u9fff]+|.")
+from pensieve.text.likeness import PIECE, closest
+
 _DEEPEST_INDENT = 12  # Of a wrapped line of code, so that it still has room on a phone.
-_ALIKE = 0.5  # The share of words from which a line counts as reworded, and not as replaced.
 
 
 def of_words(old: str, new: str) -> str:
-    before, after = _PIECE.findall(old), _PIECE.findall(new)
+    before, after = PIECE.findall(old), PIECE.findall(new)
     parts = []
     matcher = SequenceMatcher(None, before, after)
     for action, start, stop, new_start, new_stop in matcher.get_opcodes():
@@ -73,27 +71,11 @@ def _row(kind: str, line: str, counterpart: str = "") -> str:
     """Return one line of a diff. The words that its counterpart lacks are marked."""
     html = escape(line)
     if counterpart:
-        tag, pieces = "del" if kind == "removed" else "ins", _PIECE.findall(line)
+        tag, pieces = "del" if kind == "removed" else "ins", PIECE.findall(line)
         html = ""
-        matcher = SequenceMatcher(None, pieces, _PIECE.findall(counterpart), autojunk=False)
+        matcher = SequenceMatcher(None, pieces, PIECE.findall(counterpart), autojunk=False)
         for action, start, stop, _, _ in matcher.get_opcodes():
             text = escape("".join(pieces[start:stop]))
             html += f"<{tag}>{text}</{tag}>" if action != "equal" and text.strip() else text
     indent = min(len(line) - len(line.lstrip()), _DEEPEST_INDENT)
     return f'<span class="{kind}" style="--indent: {indent}">{html}\n</span>'
-
-
-def closest(text: str, others: Sequence[str]) -> str:
-    """Return the most similar of `others`, or "" if none shares half its words with `text`."""
-    wanted = words(text)
-    likeness: dict[str, tuple[float, float]] = {}
-    for other in others:
-        matcher = SequenceMatcher(None, wanted, words(other))
-        if matcher.quick_ratio() >= _ALIKE and (in_words := matcher.ratio()) >= _ALIKE:
-            in_letters = SequenceMatcher(None, list(text), list(other)).quick_ratio()
-            likeness[other] = (in_words, in_letters)
-    return max(likeness, key=lambda other: likeness[other], default="")
-
-
-def words(text: str) -> list[str]:
-    return [piece for piece in _PIECE.findall(text.lower()) if piece.isalnum()]

@@ -1,18 +1,23 @@
 """The page's data about a mental model: why it is stale, and its versions."""
 
 from collections.abc import Iterator
+from html import escape
 
 from pensieve.bank.note import Note
+from pensieve.deps import LONG, Doubt
+from pensieve.formats import fences, pieces
 from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import history, serving, staleness
 from pensieve.models import model as stored
-from pensieve.page import causes, difference, markdown
+from pensieve.page import difference, markdown
 from pensieve.page.links import Links
 from pensieve.record import Record
 from pensieve.search.view import View
 
 _VERSIONS = 10
 _EXPLAINED = 20  # How many of a model's reasons come with their text.
+_IN_PLACE = "The cited words stand. Their order, heading or surroundings changed, and are now"
 
 
 class ShownReason(Record):
@@ -43,10 +48,9 @@ class ShownModel(Record):
 def describe(view: View, note: Note, links: Links) -> ShownModel:
     model = stored.load(view, note)
     info = serving.info(view, model)
-    reasons: list[ShownReason] = []
-    for doubt in staleness.of(view, model).doubts:
-        is_explained = len(reasons) < _EXPLAINED
-        caption, lines = causes.of_doubt(view, info, doubt) if is_explained else ("", [])
+    reasons = []
+    for at, doubt in enumerate(staleness.of(view, model).doubts):
+        caption, lines = _cause(view, info.content, doubt) if at < _EXPLAINED else ("", [])
         reasons.append(ShownReason(doubt.target or None, doubt.message, caption, lines))
     return ShownModel(
         query=info.source_query,
@@ -56,6 +60,28 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
         reasons=reasons,
         versions=list(_versions(history.versions(view, model), info.content, links)),
     )
+
+
+def _cause(view: View, text: str, doubt: Doubt) -> tuple[str, list[str]]:
+    """Return a caption, and lines of HTML. With no lines, the page shows `review`'s evidence."""
+    if doubt.beneath or not view.get(doubt.target):
+        claims = cited_text.read(text)
+        citing = (one for one in claims if doubt.target in (cited.id for cited in one.citations))
+        return "The model still says", [escape(_opening(claim)) for claim in citing]
+    change = doubt.anchor.change(view, LONG)
+    if lines := [difference.of_words(_plain(old), _plain(new)) for old, new in change.reworded]:
+        return "What changed in the words that it cites", lines
+    return _IN_PLACE, [escape(markdown.plain(passage)) for passage in change.in_place]
+
+
+def _plain(words: str) -> str:
+    return pieces.unfenced(words) if fences.opens_code(words) else markdown.plain_quote(words)
+
+
+def _opening(claim: Claim) -> str:
+    label, text = cited_text.label_and_text(claim)
+    first = next(iter(markdown.paragraphs(text)), "")
+    return f"{markdown.plain(label)}: {first}" if label else first
 
 
 def _versions(versions: list[history.Version], text: str, links: Links) -> Iterator[ShownVersion]:

@@ -3,13 +3,15 @@
 `bank/meanings.py` lists every kind, and says what each doubt means.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.bank.meanings import (
     CONFIRM,
+    FAILS,
     MEANINGS,
     OUTDATES,
+    READERS_REMEDIES,
     WITHHOLDS,
     Meaning,
     Worded,
@@ -32,6 +34,10 @@ class Change(Record):
 
     diff: str = ""
     code: str = ""  # The present text, if there is no diff.
+    reworded: Sequence[
+        tuple[str, str]
+    ] = ()  # Of a note: each text that is lost, and its successor.
+    in_place: Sequence[str] = ()  # Or else the passages in which the cited words stand today.
 
     @property
     def markdown(self) -> str:
@@ -74,7 +80,7 @@ class Doubt(Record):
 
     anchor: Anchor
     state: str
-    target: str  # What changed: a citation of code, or a note's id. Empty if it may not be named.
+    target: str  # What changed: a citation, a quote or a note's id. Empty if it may not be named.
     message: str = ""  # For a note, it follows the note's name: "cites a.py::f, which has changed".
     line: int = 1  # In the owner's file.
     was: str = ""  # The version of the target that was recorded, for kinds that can be confirmed.
@@ -94,6 +100,15 @@ class Doubt(Record):
     def outdates(self) -> bool:
         """Whether it keeps its owner from passing as current."""
         return self.meaning.effect in (OUTDATES, WITHHOLDS)
+
+    @property
+    def fails(self) -> bool:
+        """Whether `check` fails for it."""
+        return self.outdates or self.meaning.effect == FAILS
+
+    @property
+    def needs_a_reader(self) -> bool:
+        return self.fails and self.meaning.remedy in READERS_REMEDIES
 
     @property
     def can_be_confirmed(self) -> bool:

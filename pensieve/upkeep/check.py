@@ -8,29 +8,27 @@ from pensieve import deps
 from pensieve.answer.routes import store, table, wrong
 from pensieve.bank import files, git
 from pensieve.bank.meanings import NEW_EVIDENCE, STALE_NOTE, UNSURE
-from pensieve.bank.note import MODEL, OBSERVATION, Content, Note, id_of
-from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.note import MODEL, Content, Note, id_of
 from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
-from pensieve.deps import Doubt, moves, remedies, sources
+from pensieve.deps import Doubt, remedies
 from pensieve.deps.citations import Pinned, find_all
-from pensieve.deps.withholding import Restated
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
-from pensieve.models import anchors, staleness
-from pensieve.models import model as models
-from pensieve.models.model import Model
+from pensieve.models import confirming
+from pensieve.models.staleness import Freshness
 from pensieve.models.states import PENDING
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.escape import one_line
-from pensieve.upkeep import diff_check
+from pensieve.upkeep import diff_check, survey
 from pensieve.upkeep.diff_check import Diff
 from pensieve.upkeep.findings import ERROR, INFO, Finding, finding, of_doubt, on_file
 from pensieve.upkeep.staged import committed_view, staged_view
+from pensieve.upkeep.survey import Standing
 
 _ON_THE_BASE = "Not from this change: "
 
@@ -40,7 +38,7 @@ class _Cause(Record):
 
     kind: str
     owner: str  # A note's id, or for a pin its hash, which stays when the note moves.
-    fault: str  # The code that is cited, or else a message.
+    fault: str  # A doubt's target, or else a message.
 
 
 _Caused = tuple[Finding, set[_Cause]]
@@ -85,7 +83,7 @@ def _found(view: View, since: str | None, staged: bool) -> tuple[list[Finding], 
     ignored, code = view.bank.config.check_ignore, code_of(view)
     notices: list[str] = []
     if since is None and not staged:
-        findings = [one for one, _ in _caused(view, Diff(), deps.anchored(view))]
+        findings = [one for one, _ in _caused(view, Diff())]
     else:
         diff = diff_check.read(code.tree, since, staged=staged)
         notices += diff.notices
@@ -98,21 +96,20 @@ def _found(view: View, since: str | None, staged: bool) -> tuple[list[Finding], 
     return sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices
 
 
-def _caused(view: View, diff: Diff, notes: list[Note]) -> Iterator[_Caused]:
-    """Yield all that is wrong with a bank, and with the code that these notes cite."""
-    loaded = list(models.load_all(view))
-    plain = [*_files(view), *dead_routes(view), *_citations(view)]
-    plain += (one for model in loaded for one in _edited_claims(view, model))
-    for one in (*plain, *come_back(view), *not_shareable(view)):
+def _caused(view: View, diff: Diff, notes: list[Note] | None = None) -> Iterator[_Caused]:
+    """Yield all that is wrong with a bank. Of the code that notes cite, perhaps only these notes'."""
+    for one in (*_files(view), *dead_routes(view), *come_back(view), *not_shareable(view)):
         yield one, {_Cause(one.kind, one.id, one.message)}
-    for model in loaded:
-        yield from _if_not_fresh(view, model)
-    yield from _notes(view, diff, notes)
+    changes = {change.path: change for change in diff.changes}
+    for standing in survey.of_bank(view, notes):
+        if standing.freshness and not standing.freshness.is_fresh:
+            yield _of_model(view, standing.freshness)
+        yield from (_of_doubt(standing, doubt, changes) for doubt in standing.doubts)
 
 
 def _blamed(view: View, diff: Diff, notices: list[str]) -> Iterator[Finding]:
     """Yield the bank's findings. Those for which the change is not to blame are only notices."""
-    found = list(_caused(view, diff, deps.anchored(view)))
+    found = list(_caused(view, diff))
     new = {cause for one, causes in found if one.severity != INFO for cause in causes}
     for base in diff.bases if new else ():
         try:
@@ -213,18 +210,16 @@ def _files(view: View) -> Iterator[Finding]:
         yield on_file(view, "unreadable", store.FILE, error.reason, line=error.line)
 
 
-def _if_not_fresh(view: View, model: Model) -> Iterator[_Caused]:
-    freshness = staleness.of(view, model)
-    if not freshness.is_fresh:
-        message = str(freshness)
-        if model.definition:
-            message += f". Run `{freshness.advice()}`"
-        if confirm := freshness.confirmation():
-            message += f", or if it still holds, `{confirm.command(view)}`"
-        one = finding(view, f"{freshness.state}_model", model.note, 1, f"{message}.")
-        faults = [doubt.message for doubt in freshness.doubts if _is_a_fault(doubt)]
-        faults += [PENDING] if freshness.state == PENDING else []
-        yield one, {_Cause(one.kind, one.id, fault) for fault in faults}
+def _of_model(view: View, freshness: Freshness) -> _Caused:
+    model, message = freshness.model, str(freshness)
+    if model.definition:
+        message += f". Run `{freshness.advice()}`"
+    if confirming.is_advised(freshness):
+        message += f", or if it still holds, `{remedies.confirm(model.note.id).command(view)}`"
+    one = finding(view, f"{freshness.state}_model", model.note, 1, f"{message}.")
+    faults = [doubt.message for doubt in freshness.doubts if _is_a_fault(doubt)]
+    faults += [PENDING] if freshness.state == PENDING else []
+    return one, {_Cause(one.kind, one.id, fault) for fault in faults}
 
 
 def _is_a_fault(doubt: Doubt) -> bool:
@@ -232,35 +227,15 @@ def _is_a_fault(doubt: Doubt) -> bool:
     return doubt.state != UNSURE and doubt.meaning.name != NEW_EVIDENCE
 
 
-def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
-    for doubt in deps.doubts_of(view, anchors.wordings(view, model)):
-        refresh = remedies.refresh(model).command(view)
-        yield of_doubt(view, model.note, doubt, f" Move it into a keep block, or run `{refresh}`.")
-
-
-def _citations(view: View) -> Iterator[Finding]:
-    for note in (note for note in view.withheld() if note.type == OBSERVATION):
-        if doubt := deps.first_doubt(view.under(EVERYTHING), [Restated(note)]):
-            yield of_doubt(view, note, doubt, f" Run `{remedies.command(view, doubt)}`.")
-    everything = view.under(EVERYTHING, retired=True)
-    for note in view.notes([MODEL, OBSERVATION]):
-        content = models.load(view, note).content if note.type == MODEL else view.content(note)
-        for doubt in deps.doubts_of(everything, sources.footnotes(content)):
-            yield of_doubt(view, note, doubt)
-
-
-def _notes(view: View, diff: Diff, notes: list[Note]) -> Iterator[_Caused]:
-    changes = {change.path: change for change in diff.changes}
-    for note in notes:
-        doubts = deps.doubts(view, note)
-        for doubt in (*doubts, *deps.notices(view, note)):
-            hint = moves.hint(view, doubt)
-            one = of_doubt(view, note, doubt, hint)
-            if isinstance(doubt.anchor, Pinned) and one.kind == STALE_NOTE:
-                one = of_doubt(view, note, doubt, hint + _in_doubt(view, note, doubt, doubts))
-                path, line = _changed_code(view, doubt.anchor, changes)
-                one = one._replace(code_path=path, code_line=line)
-            yield one, {_Cause(one.kind, doubt.was or note.id, doubt.target)}
+def _of_doubt(standing: Standing, doubt: Doubt, changes: dict[str, FileChange]) -> _Caused:
+    view, note = standing.view, standing.note
+    if isinstance(doubt.anchor, Pinned) and doubt.meaning.name == STALE_NOTE:
+        path, line = _changed_code(view, doubt.anchor, changes)
+        one = of_doubt(view, note, doubt, _in_doubt(view, note, doubt, standing.doubts))
+        one = one._replace(code_path=path, code_line=line)
+    else:
+        one = of_doubt(view, note, doubt)
+    return one, {_Cause(one.kind, doubt.was or note.id, doubt.target)}
 
 
 def _in_doubt(view: View, note: Note, doubt: Doubt, doubts: list[Doubt]) -> str:
@@ -276,7 +251,7 @@ def _in_doubt(view: View, note: Note, doubt: Doubt, doubts: list[Doubt]) -> str:
         for said in Citing.of(view, note).at_stake(doubt.target)
         if (said.line if said.line in later else first) == passage_of(doubt)
     ]
-    return f" In doubt: {' '.join(quotes)}" if quotes else ""
+    return f"In doubt: {' '.join(quotes)}" if quotes else ""
 
 
 def _changed_code(view: View, anchor: Pinned, changes: dict[str, FileChange]) -> tuple[str, int]:

@@ -13,7 +13,6 @@ from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.meanings import DAMAGED
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
-from pensieve.deps import remedies
 from pensieve.engines import registry, tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
@@ -121,7 +120,7 @@ def _damaged_pins(view: View) -> Iterator[Finding]:
     for note in deps.anchored(view, with_versions=True):
         for doubt in deps.distinct(deps.doubts(view, note)):
             if doubt.state == DAMAGED:
-                yield of_doubt(view, note, doubt, f" Run `{remedies.command(view, doubt)}`.")
+                yield of_doubt(view, note, doubt)
 
 
 def _twins(view: View) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """What `check` and `doctor` report."""
 
 from pensieve.bank.note import Note, id_of, is_note_file
-from pensieve.deps import Doubt
+from pensieve.deps import Doubt, remedies
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -35,8 +35,7 @@ def on_file(
 
 
 def of_doubt(view: View, note: Note, doubt: Doubt, remark: str = "") -> Finding:
-    """Return a doubt about a note as a finding. Only a certain one fails the check."""
-    severity = ERROR if doubt.outdates else INFO
-    return finding(
-        view, doubt.meaning.name, note, doubt.line, f"{doubt.message}.{remark}", severity
-    )
+    """Return a doubt about a note as a finding, with the step that settles it."""
+    message = " ".join(filter(None, [f"{doubt.message}.", remedies.step(view, doubt), remark]))
+    severity = ERROR if doubt.fails else INFO
+    return finding(view, doubt.meaning.name, note, doubt.line, message, severity)

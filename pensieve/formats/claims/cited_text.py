@@ -22,6 +22,11 @@ _CLAIM = (
 _IDLE_HEADING = r"(?m)^## .*\n\s*(?=^## |^\[\^\d+\]: |^<!-- pensieve:seen|\Z)"
 _QUOTE_CHARS, _TELLING_CHARS = 60, 12
 _OF_FACTS = ("facts/", "observations/")
+# A draft's claim may open with its source's headings in bold.
+_LABEL = (
+    r"\*\*((?:(?!\*\*\s).)+?)"  # The headings may hold stars, but not the end of a bold span.
+    r"(?:[:：]\*\*|\*\*\n)\s*"  # They end with a colon, or with their line.
+)
 _DAY = r"(\d{4}-\d\d-\d\d)"
 
 
@@ -172,6 +177,17 @@ def without_footnotes_to_facts(body: str) -> str:
 def without_remarks(quote: str) -> str:
     """Strip the "Was:" and the dates that `wording` adds from a quote of a rendered claim."""
     return re.sub(r"^(?:Was: |此前：)| _?\((?:since )?\d{4}-.*$", "", quote)
+
+
+def labelled(label: str, text: str) -> str:
+    """Return the text of a claim that quotes a passage under its headings."""
+    return f"**{label}**\n\n{text}" if "\n" in text else f"**{label}:** {text}"
+
+
+def label_and_text(claim: Claim) -> tuple[str, str]:
+    """Return what `labelled` was given. The label is "" if the claim has none."""
+    label = re.match(_LABEL, claim.text)
+    return (label[1], claim.text[label.end() :]) if label else ("", claim.text)
 
 
 def kept_blocks(body: str) -> list[str]:

@@ -10,7 +10,7 @@ from pensieve.facts.fact_matches import statements_in_all
 from pensieve.facts.weights import RELATED_COSINE
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
-from pensieve.formats.claims.cited_text import Claim, cite
+from pensieve.formats.claims.cited_text import Claim, cite, labelled
 from pensieve.formats.statement import Statement
 from pensieve.models.reflect import selection
 from pensieve.models.reflect.current_facts import current_facts
@@ -166,10 +166,8 @@ def _with_what_it_needs(hit: Hit, steps: Sequence[Hit]) -> Iterator[Hit]:
 def _claim(hit: Hit, asked: frozenset[str], section: str) -> Claim:
     """Return a passage as a claim, under its headings if they say something."""
     text = hit.text
-    if "\n" in text:
-        text = f"**{hit.heading}**\n\n{text}"
-    elif hit.role != roles.LEAD and (hit.passage.headings or hit.role):
-        text = f"**{hit.heading}:** {text}"
+    if "\n" in text or (hit.role != roles.LEAD and (hit.passage.headings or hit.role)):
+        text = labelled(hit.heading or hit.note.title, text)
     citation = cite(hit.note.id, _nearest_paragraph(hit.text, asked))
     return Claim(text, (citation,), section, hit.note.date if hit.role in roles.CONCLUSIONS else "")
 

@@ -20,7 +20,7 @@ from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.formats import pieces, references, roles
 from pensieve.formats.claims import citations as claim_check
 from pensieve.formats.claims.cited_text import Citation, Claim
-from pensieve.models import amending
+from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.models.reflect.code_files import READING, SEARCHING, CodeFiles
 from pensieve.record import Record
@@ -92,15 +92,15 @@ def of_note(view: View, note: Note, audience: Audience) -> Case:
 
 def of_model(view: View, model: Model) -> Case:
     """Return the claims of a model whose quoted code has changed."""
-    lost = amending.lost_quotes(view, model)
+    freshness = staleness.of(view, model)
+    lost, watched = freshness.lost_quotes(), freshness.code_quotes
     changes = [
         {"id": one.citation.id, "diff": one.change(view, diffs.WHOLE).diff}
         for quoted in lost.values()
         for one in quoted
     ]
-    quoted = amending.code_quotes(model)
-    texts = [claim.text for claim in lost]
-    return Case(model.note, deps.doubts_of(view, quoted), texts, changes, quotes=quoted)
+    doubts = [doubt for doubt in freshness.raised if doubt.anchor in watched]
+    return Case(model.note, doubts, [claim.text for claim in lost], changes, quotes=watched)
 
 
 def batches(cases: Sequence[Case]) -> Iterator[list[Case]]:

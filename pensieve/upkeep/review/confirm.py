@@ -4,12 +4,11 @@ from functools import partial
 
 from pensieve import deps
 from pensieve.bank.meanings import wording_of
-from pensieve.bank.note import CODE, MODEL, WAIVER, Note
-from pensieve.deps import open_view, remedies, shown
+from pensieve.bank.note import MODEL, WAIVER, Note
+from pensieve.deps import remedies, shown
 from pensieve.deps.shown import Shown
 from pensieve.errors import InputError
-from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import amending, records, staleness
+from pensieve.models import confirming, staleness
 from pensieve.models import model as models
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
@@ -61,32 +60,14 @@ def _require_shown(view: View, note: Note) -> None:
         raise InputError(f"Nothing was confirmed: {note.id} {doubt.message}. Run `{review}` again.")
 
 
-def obstacle(view: View, freshness: staleness.Freshness) -> str:
-    """Return why a stale model cannot be confirmed, even with its changed code quoted anew."""
-    changes = _requoted(view, freshness.model)
-    if not changes:
-        return freshness.obstacle()
-    others = [doubt for doubt in freshness.doubts if not doubt.target.startswith(CODE)]
-    problem = amending.obstacle(view, freshness.model, changes).removesuffix(".")
-    return problem or freshness._replace(doubts=others).obstacle()
-
-
-def _requoted(view: View, model: models.Model) -> dict[Claim, Claim]:
-    lost = amending.lost_quotes(view, model) if model.definition else {}
-    return {claim: amending.requoted(view, claim) for claim in lost}
-
-
 def _confirm_model(view: View, model: models.Model) -> Confirmed:
     """Record a model's present evidence, if every claim passes the citation check against it."""
     freshness = staleness.of(view, model)
     if freshness.is_fresh:
         return Confirmed(model.note.id, [], [], [])
-    if problem := obstacle(view, freshness):
+    if problem := confirming.obstacle(freshness):
         review = remedies.REVIEW.command(view)
         raise InputError(f"Nothing was confirmed. {problem}. `{review}` says what to do.")
-    accepted = list(evidence.of_model(view, freshness))
-    if changes := _requoted(view, model):
-        amending.write(view, model, changes)
-    with open_view(view.bank) as now:
-        records.renew(now.under(model.require_definition().scope), models.require(now, model.id))
+    accepted = list(evidence.of_model(freshness))
+    confirming.write(freshness)
     return Confirmed(model.note.id, accepted, [], [])

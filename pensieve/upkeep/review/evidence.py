@@ -8,8 +8,7 @@ from pensieve.bank.meanings import GONE
 from pensieve.bank.note import FACT_TYPES, WAIVER, Note
 from pensieve.code.citing import Citing, cited_in
 from pensieve.code.quotes import path_of
-from pensieve.deps import Doubt, moves, shown
-from pensieve.models import amending
+from pensieve.deps import Doubt, moves, remedies, shown
 from pensieve.models.staleness import Freshness
 from pensieve.record import Record
 from pensieve.search.anchor import Change
@@ -52,11 +51,15 @@ def of_note(
     for doubt in doubts:
         text = Citing.of(view, note).excerpt(doubt.target) or note.lead
         hit = Hit.saying(view, note, text, doubt.line)
-        moved = moves.hint(view, doubt)  # Then it is unchanged, though a diff shows it deleted.
-        change = Change() if moved else doubt.anchor.change(view, lines, page=page)
-        hint = moved or f" {waiving(view, note, doubt)}".rstrip()
-        why = f"{doubt.message}.{hint}".removesuffix(".")
-        found.append(Evidence.of(hit, citation=doubt.target, why=why, **vars(change)))
+        is_moved = moves.destination(
+            view, doubt
+        )  # It is unchanged, though a diff shows it deleted.
+        change = Change() if is_moved else doubt.anchor.change(view, lines, page=page)
+        hint = remedies.step(view, doubt) if is_moved else waiving(view, note, doubt)
+        why = f"{doubt.message}. {hint}".rstrip().removesuffix(".")
+        found.append(
+            Evidence.of(hit, citation=doubt.target, why=why, diff=change.diff, code=change.code)
+        )
     if page is None:
         shown.record(view.bank, note, doubts)
     return found
@@ -77,12 +80,22 @@ def waiving(view: View, note: Note, doubt: Doubt) -> str:
     return f"If the note means that {doubt.target} is gone, end {places} with `{WAIVER}`."
 
 
-def of_model(view: View, freshness: Freshness) -> Iterator[Evidence]:
+def of_lines(view: View, note: Note, doubts: list[Doubt]) -> list[Evidence]:
+    """Return the claims of a model or an observation that these doubts are about."""
+    claims = {hit.line: hit for hit in Hit.all_in(view, note)}
+    return [
+        Evidence.of(claims.get(one.line) or Hit.saying(view, note, note.title), why=one.message)
+        for one in doubts
+    ]
+
+
+def of_model(freshness: Freshness) -> Iterator[Evidence]:
     """Yield what changed under a model: the claims that lost their quote, and the new passages."""
-    model, saying = freshness.model, partial(Hit.saying, view, freshness.model.note)
+    view, model = freshness.view, freshness.model
+    saying = partial(Hit.saying, view, model.note)
     if model.definition is None or not model.refreshed_at:
         return
-    lost = amending.lost_quotes(view, model)
+    lost = freshness.lost_quotes()
     for claim, quotes in lost.items():
         for quote in quotes:
             file, diff = path_of(quote.citation.id), quote.change(view, deps.LONG).diff

@@ -8,7 +8,7 @@ from pensieve.bank.note import MODEL, Note, id_of
 from pensieve.code.citing import cited_in
 from pensieve.code.resolving import is_pinnable
 from pensieve.errors import InputError
-from pensieve.models import amending
+from pensieve.models import amending, staleness
 from pensieve.models import model as models
 from pensieve.notes import mending
 from pensieve.notes.pinning import Pinner
@@ -74,9 +74,8 @@ def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> 
 def _settle_model(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> list[Repair]:
     """Write each claim that holds or was corrected, with quotes of the new code."""
     model, changes, done = models.load(view, case.note), {}, []
-    for (claim, lost), verdict in zip(
-        amending.lost_quotes(view, model).items(), verdicts, strict=True
-    ):
+    at_issue = staleness.of(view, model).lost_quotes()
+    for (claim, lost), verdict in zip(at_issue.items(), verdicts, strict=True):
         new = amending.requoted(view, claim)
         if verdict.quotes:
             kept = [one for one in claim.citations if all(one != old.citation for old in lost)]

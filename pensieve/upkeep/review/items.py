@@ -3,28 +3,27 @@
 from collections.abc import Iterator
 
 from pensieve import deps
-from pensieve.bank.meanings import MOVED
-from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
+from pensieve.bank.meanings import MOVED, STALE_NOTE
+from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.code.resolving import is_pinnable
-from pensieve.deps import diffs, moves, remedies
+from pensieve.deps import diffs, remedies
 from pensieve.facts import brief
-from pensieve.models import model as models
-from pensieve.models import staleness
-from pensieve.models.model import Model
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import count
-from pensieve.upkeep.review import confirm, evidence
+from pensieve.upkeep import survey
+from pensieve.upkeep.review import evidence
 from pensieve.upkeep.review.evidence import Evidence
+from pensieve.upkeep.survey import Standing
 
 _NEWEST_FACTS = 3
 
 
 class Item(Record):
-    kind: str  # stale_note, facts, stale_model, pending_model or due
+    kind: str  # stale_note, broken_citation, facts, stale_model, pending_model or due
     id: str
     why: str
     evidence: list[Evidence]
@@ -42,45 +41,58 @@ def review(view: View, page: Audience | None = None) -> Review:
 
     Notes and facts come first, since settling them may make a model fresh.
     """
-    stale = list(filter(None, (_stale_note(view, note, page) for note in deps.anchored(view))))
-    listed = {item.id for item in stale}
-    unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
+    standings = survey.of_bank(view)
+    of_notes = [item for one in standings if not one.freshness and (item := _item(one, page))]
+    of_models = [item for one in standings if one.freshness and (item := _item(one, page))]
+    listed = {item.id for item in of_notes}
     due = filter(None, (_due(view, one) for one in view.notes(ENTRY_TYPES) if one.id not in listed))
-    moved = _moved(view, deps.anchored(view))
-    return Review([*stale, *_unjudged_facts(view), *unwritten, *due], moved=moved)
+    return Review([*of_notes, *_unjudged_facts(view), *of_models, *due], moved=_moved(standings))
 
 
 def review_one(view: View, note: Note) -> Review:
     """Return what needs a reader in one note or model, with its diffs uncut."""
-    if note.type == MODEL:
-        item = _model(view, models.load(view, note))
-    else:
-        item = _stale_note(view, note, None, diffs.WHOLE) or _due(view, note)
-    return Review([item] if item else [], moved=_moved(view, [note]))
+    standing = survey.of(view, note)
+    item = _item(standing, None, diffs.WHOLE) or _due(view, note)
+    return Review([item] if item else [], moved=_moved([standing]))
 
 
-def _moved(view: View, notes: list[Note]) -> tuple[str, ...]:
+def _moved(standings: list[Standing]) -> tuple[str, ...]:
     """Return the ids of the notes whose citations `--fix` would follow to a moved file."""
     return tuple(
-        note.id
-        for note in filter(is_pinnable, notes)
-        if any(notice.state == MOVED for notice in deps.notices(view, note))
+        one.note.id
+        for one in standings
+        if is_pinnable(one.note) and any(doubt.state == MOVED for doubt in one.doubts)
     )
 
 
-def _stale_note(
-    view: View, note: Note, page: Audience | None, lines: int = deps.LONG
-) -> Item | None:
-    doubts = deps.distinct(deps.certain(deps.doubts(view, note)))
-    if not doubts:
+def _item(standing: Standing, page: Audience | None, lines: int = deps.LONG) -> Item | None:
+    """Return the first thing in a note that needs a reader, if anything does."""
+    view, note, freshness, doubts = (
+        standing.view,
+        standing.note,
+        standing.freshness,
+        standing.for_a_reader,
+    )
+    if freshness and not freshness.is_fresh:
+        kind, why, shown = (
+            f"{freshness.state}_model",
+            f"{freshness}.",
+            [*evidence.of_model(freshness)],
+        )
+        if remedies.waits_for_notes(freshness.doubts):
+            why += " Settle the notes first."
+    elif stale := deps.certain(doubts):
+        kind, why = STALE_NOTE, deps.worded(f"It {'; it '.join(deps.messages(stale))}.", stale)
+        shown = evidence.of_note(view, note, stale, page, lines)
+    elif doubts:
+        kind, why = doubts[0].meaning.name, "Some of its claims are not what its sources say."
+        shown = evidence.of_lines(view, note, doubts)
+    elif freshness and freshness.model.is_a_draft:
+        kind, shown = "pending_model", []
+        why = "It is a draft, quoted by its words, and waits for a reader to write it."
+    else:
         return None
-    why = deps.worded(f"It {'; it '.join(deps.messages(doubts))}.", doubts)
-    actions = remedies.of_note(note, doubts)
-    if is_pinnable(note) and any(moves.destination(view, doubt) for doubt in doubts):
-        actions.insert(0, remedies.FIX)
-    commands = [action.command(view) for action in actions]
-    shown = evidence.of_note(view, note, doubts, page, lines)
-    return Item("stale_note", note.id, why, shown, commands)
+    return Item(kind, note.id, why, shown, [action.command(view) for action in standing.actions()])
 
 
 def _unjudged_facts(view: View) -> Iterator[Item]:
@@ -95,22 +107,6 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
         for one in reversed(waiting[-_NEWEST_FACTS:])
     ]
     yield Item("facts", "facts", why, shown, [remedies.JUDGING.command(view)])
-
-
-def _model(view: View, model: Model) -> Item | None:
-    freshness, name = staleness.of(view, model), model.note.id
-    if freshness.is_fresh:
-        why = "It is a draft, quoted by its words, and waits for a reader to write it."
-        commands = [remedies.brief(model).command(view)]
-        return Item("pending_model", name, why, [], commands) if model.is_a_draft else None
-    why = f"{freshness}."
-    if remedies.waits_for_notes(freshness.doubts):
-        why += " Settle the notes first."
-    may_hold = not (model.is_a_draft or confirm.obstacle(view, freshness))
-    actions = remedies.of_model(model, freshness.doubts, may_hold=may_hold)
-    commands = [action.command(view) for action in actions if model.definition]
-    shown = list(evidence.of_model(view, freshness))
-    return Item(f"{freshness.state}_model", name, why, shown, commands)
 
 
 def _due(view: View, note: Note) -> Item | None:

@@ -8,6 +8,7 @@ const KINDS = {
   stale_note: { tone: "stale" },
   stale_model: { label: "Stale model", tone: "stale" },
   pending_model: { label: "Unwritten model", tone: "pending" },
+  broken_citation: { label: "Broken citation", tone: "stale" },
   facts: { label: "Facts to judge", tone: "pending" },
   due: { label: "Due for review", tone: "pending" },
 };

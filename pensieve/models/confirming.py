@@ -1,0 +1,46 @@
+"""Confirming a stale model: its text stays, and it rests on the evidence as that is now."""
+
+from pensieve.deps import open_view
+from pensieve.formats.claims.cited_text import Claim
+from pensieve.models import amending, records
+from pensieve.models import model as models
+from pensieve.models.staleness import Freshness
+from pensieve.models.states import PENDING
+from pensieve.text.sentences import shorten
+
+_QUOTED_CHARS = 80
+
+
+def obstacle(freshness: Freshness) -> str:
+    """Return why a reader cannot say that a model still holds, or "" if one can.
+
+    Every claim must pass the citation check, with its changed code quoted anew.
+    """
+    changes = _requoted(freshness)
+    if changes and (problem := amending.obstacle(freshness.view, freshness.model, changes)):
+        return problem.removesuffix(".")
+    quotes = freshness.code_quotes
+    rest = freshness._replace(doubts=[one for one in freshness.doubts if one.anchor not in quotes])
+    if rest.state == PENDING or not all(doubt.can_be_confirmed for doubt in rest.doubts):
+        return str(rest)
+    if claim := next(iter(rest.broken_claims()), None):
+        return f"Its source no longer bears out “{shorten(claim.text, _QUOTED_CHARS)}”"
+    return ""
+
+
+def is_advised(freshness: Freshness) -> bool:
+    """Whether to offer a confirmation. A draft is better quoted again."""
+    return not (freshness.is_fresh or freshness.model.is_a_draft or obstacle(freshness))
+
+
+def write(freshness: Freshness) -> None:
+    """Confirm a model that has no `obstacle`. The caller holds the write lock."""
+    view, model = freshness.view, freshness.model
+    if changes := _requoted(freshness):
+        amending.write(view, model, changes)
+    with open_view(view.bank) as now:
+        records.renew(now.under(model.require_definition().scope), models.require(now, model.id))
+
+
+def _requoted(freshness: Freshness) -> dict[Claim, Claim]:
+    return {claim: amending.requoted(freshness.view, claim) for claim in freshness.lost_quotes()}
