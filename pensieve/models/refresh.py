@@ -14,7 +14,7 @@ from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
 from pensieve.engines.llm import Llm
 from pensieve.errors import InputError, PensieveError, WorkError
-from pensieve.formats.claims import cited_text, ordering
+from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import (
     authoring,
@@ -150,7 +150,6 @@ class _Run:
             reason = accepted.left_out[0].reason
             raise EngineError(f"No claim had a valid citation and fitted. {reason}{_kept(model)}")
         structured = llm_writer.structured(llm, dossier.request, accepted.claims)
-        accepted = accepted._replace(claims=_in_old_order(view, model, accepted.claims))
         self._store(view, model, accepted, basis, structured, llm.warnings)
 
     def _store(
@@ -195,20 +194,6 @@ def _summary(
     if warnings:
         done += f". {' '.join(warnings)}"
     return done
-
-
-def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Claim]:
-    """Return a reader's claims in the model's old order, so that a diff shows only news.
-
-    Those from a source that has changed keep the reader's order, which may be the change.
-    """
-    ordered = ordering.as_before(claims, cited_text.read(model.content.body))
-    recorded = dict(model.content.draws_on)
-    as_recorded = ((name, recorded.get(name, "")) for name in records.cited_ids(claims))
-    changed = {doubt.target for doubt in since(view, as_recorded)}
-    moving = [claim for claim in claims if changed.intersection(records.cited_ids([claim]))]
-    in_turn = iter(moving)
-    return [next(in_turn) if claim in moving else claim for claim in ordered]
 
 
 def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:

@@ -141,3 +141,39 @@ def test_a_models_observation_whose_fact_was_edited_is_not_called_deleted(projec
     (fact,) = project.root.glob("facts/*.md")
     project.replace(fact, "email", "fax")
     assert "no longer follows from its facts" in project.run("model", "show", "m").stdout
+
+
+def test_review_lists_a_hand_edited_claim_as_check_does(studio):
+    written_by_an_agent(studio)
+    studio.replace("models/m.md", "It is fired at 900", "It is fired at 1000")
+    (finding,) = studio.api.check().findings
+    (item,) = studio.api.review().items
+    assert item.kind == finding.kind == "broken_citation"
+    assert [(one.line, one.text) for one in item.evidence] == [
+        (finding.line, "It is fired at 1000 degrees.")
+    ]
+    assert item.commands[-1] == "pensieve model refresh m --force"
+    assert f"Move it into a keep block, or run `{item.commands[-1]}`." in finding.message
+
+
+def test_review_leaves_out_an_observation_that_needs_no_reader(project):
+    project.api.retain("Dana gets invoices by email.")
+    project.api.consolidate()
+    (fact,) = project.root.glob("facts/*.md")
+    project.replace(fact, "email", "fax")
+    (finding,) = project.api.check().findings
+    assert finding.message == "no longer follows from its facts. Run `pensieve consolidate`."
+    assert project.api.review().items == []
+
+
+@pytest.mark.parametrize(("said", "may_hold"), [("It has a grace.", True), ("It waits 5.", False)])
+def test_check_and_review_agree_on_confirming_a_quote_of_changed_code(studio, said, may_hold):
+    studio.code("src/net.py", NET)
+    studio.commit()
+    quoting = claim(said, "code:src/net.py", "connection.shut(grace=5)")
+    basis = studio.api.models.brief("m").basis
+    studio.api.models.submit("m", {"basis": basis, "claims": [quoting]})
+    change(studio, "grace=5", "grace=8")
+    (message, *_), commands = advice(studio)
+    assert ("pensieve confirm models/m" in commands) == may_hold
+    assert ("`pensieve confirm models/m`" in message) == may_hold

@@ -8,8 +8,7 @@ from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.budget import SEARCH, Refused
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.facts import corrections
-from pensieve.formats import roles
+from pensieve.facts import corrections, relevance
 from pensieve.search.ranking import confidence, weights
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.search.ranking.hit import Hit
@@ -33,12 +32,12 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Briefing:
 def find(run: Exploration) -> Briefing:
     """Return the hits that `explore` would show, without its advice on where to look next."""
     _look_up(run)
-    return _from_notes(run, _leading(run))
+    return _from_notes(run, relevance.leading(run.ranker, run.hits))
 
 
 def conclude(run: Exploration) -> Briefing:
     """Return the briefing for what the look-ups have found."""
-    leading = _leading(run)
+    leading = relevance.leading(run.ranker, run.hits)
     found = _from_notes(run, leading)
     if found.hits:
         gap = briefing.gap(run.undated or run.question, _terms_shown(found))
@@ -61,23 +60,6 @@ def _look_up(run: Exploration) -> None:
         run.search(run.question.text)
 
 
-def _leading(run: Exploration) -> list[Hit]:
-    """Return all that was found, best first, or nothing if the best few are not relevant."""
-    hits = _without_claims(run)
-    if not hits or confidence.has_a_relevant(run.question, hits):
-        return hits
-    if not run.has_facts:
-        return []
-    from pensieve.facts import timeline
-
-    return hits if timeline.knows_the_subject(run.ranker, hits[0]) else []
-
-
-def _without_claims(run: Exploration) -> list[Hit]:
-    """Return what was found, except observations' claims, which would only repeat their facts."""
-    return [hit for hit in run.hits if hit.role != roles.CLAIM]
-
-
 def _from_notes(run: Exploration, leading: Sequence[Hit]) -> Briefing:
     """Read the best notes, as far as the budget allows, and choose what to quote from them."""
     entries = [hit for hit in leading if hit.is_of_an_entry]
@@ -87,7 +69,7 @@ def _from_notes(run: Exploration, leading: Sequence[Hit]) -> Briefing:
 
         found = from_facts.conclude(run, leading)
     if found is None and entries and _is_worth_reading(entries[0], leading[0]):
-        found = _from_entries(run, entries)
+        found = _from_entries(run, entries, leading)
     return found or briefing.make(run.view, [], UNKNOWN)
 
 
@@ -95,10 +77,12 @@ def _is_worth_reading(hit: Hit, best: Hit) -> bool:
     return hit == best or hit.score >= best.score * weights.READ_SCORE_RATIO
 
 
-def _from_entries(run: Exploration, entries: Sequence[Hit]) -> Briefing | None:
+def _from_entries(
+    run: Exploration, entries: Sequence[Hit], leading: Sequence[Hit]
+) -> Briefing | None:
     """Return the briefing of the best entries, led by any newer note that may correct the first."""
     ranker, best = run.ranker, entries[0]
-    later = corrections.newer_correction(ranker, best, _without_claims(run))
+    later = corrections.newer_correction(ranker, best, leading)
     if later and later.is_of_an_entry and best.signals.cover < weights.RELATED_MIN_COVERAGE:
         later = None  # Neither is known to be about the question.
     correction = _correction(run, later) if later else []

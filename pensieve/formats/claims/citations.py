@@ -18,7 +18,7 @@ from pensieve.bank.note import (
     slug_of,
 )
 from pensieve.formats.claims import specifics
-from pensieve.formats.claims.cited_text import Citation, Claim
+from pensieve.formats.claims.cited_text import Citation, Claim, only_day
 from pensieve.formats.metadata import DATE_LABEL
 from pensieve.record import Record
 from pensieve.text import date_rules
@@ -31,7 +31,6 @@ _LONGEST_QUOTE = 200
 _SHORTEST_QUOTE_BYTES = 6  # Any note holds "the".
 _BARE = str.maketrans("‘’“”", "''\"\"", "*`")
 _OPENING_CHARS = 70
-_CLAIM_DATE = re.compile(r"\((?:since )?(\d{4}-\d\d-\d\d)(?: 起)?\)$")
 _TITLE = re.compile(r"(?m)^# (.*)|^(.+)\n=+[ \t]*$")
 _DATELINE = re.compile(rf"(?im)^[^\w\n]*(?:{DATE_LABEL})[^\w\n]*[:：](.*)")
 _MARKUP = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |^\*\*[^*]+\*\* |…$")
@@ -178,9 +177,9 @@ def _titles(note_id: str, content: Content) -> list[str]:
 
 def _claim_day(passage: str, content: Content) -> date | None:
     """Return the date of an observation's claim, if it restates one fact and so ends with its date."""
-    dated = _CLAIM_DATE.search(passage) if content.meta.get("type") == OBSERVATION else None
-    with suppress(ValueError):
-        return date.fromisoformat(dated[1]) if dated else None
+    if content.meta.get("type") == OBSERVATION:
+        with suppress(ValueError):
+            return date.fromisoformat(only_day(passage))
     return None
 
 

@@ -28,6 +28,7 @@ _LABEL = (
     r"(?:[:：]\*\*|\*\*\n)\s*"  # They end with a colon, or with their line.
 )
 _DAY = r"(\d{4}-\d\d-\d\d)"
+_WAS, _SINCE = "^(?:Was: |此前：)", "(?:since )?"  # As `wording` writes them.
 
 
 class Citation(Record):
@@ -121,9 +122,9 @@ def parse(body: str) -> list[tuple[int, Claim]]:
         counted = match.start()
         remark = match[2] or ""
         until = re.search(f"(?:until|至) {_DAY}", remark)
-        date = re.match(f"(?:since )?{_DAY}", remark)
+        date = re.match(_SINCE + _DAY, remark)
         proof = re.search(r"(\d{1,9}) (?:facts|条)", remark)
-        text = re.sub("^(Was: |此前：)", "", match[1]) if until else match[1]
+        text = re.sub(_WAS, "", match[1]) if until else match[1]
         claim = Claim(
             text=from_inert(text + match[4].replace("\n  ", "\n")),
             citations=tuple(
@@ -176,7 +177,13 @@ def without_footnotes_to_facts(body: str) -> str:
 
 def without_remarks(quote: str) -> str:
     """Strip the "Was:" and the dates that `wording` adds from a quote of a rendered claim."""
-    return re.sub(r"^(?:Was: |此前：)| _?\((?:since )?\d{4}-.*$", "", quote)
+    return re.sub(rf"{_WAS}| _?\({_SINCE}\d{{4}}-.*$", "", quote)
+
+
+def only_day(worded: str) -> str:
+    """Return the day that ends a worded claim, if it has no other remark, or else ""."""
+    dated = re.search(rf"\({_SINCE}{_DAY}(?: 起)?\)$", worded)
+    return dated[1] if dated else ""
 
 
 def labelled(label: str, text: str) -> str:

@@ -6,12 +6,12 @@ from datetime import date
 from itertools import chain, zip_longest
 
 from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.facts import corrections, timeline
+from pensieve.facts import corrections, relevance
 from pensieve.formats import roles
 from pensieve.models.reflect import weights
 from pensieve.record import Record
 from pensieve.search.ranking import choose
-from pensieve.search.ranking.confidence import has_a_relevant, is_relevant
+from pensieve.search.ranking.confidence import is_relevant
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
@@ -64,12 +64,10 @@ def _best(ranker: Ranker, ranked: Sequence[Hit]) -> list[Hit]:
 
     There are none if nothing is relevant, which is when `ask` says Unknown.
     """
-    hits = [hit for hit in ranked if hit.role != roles.CLAIM]  # Those repeat their facts.
+    hits = relevance.leading(ranker, ranked)
     if not hits:
         return []
     first = hits[0]
-    if not (has_a_relevant(ranker.question, hits) or timeline.knows_the_subject(ranker, first)):
-        return []
     close = [hit for hit in hits if hit.score >= first.score * weights.SCORE_RATIO]
     close = [hit for hit in close if hit == first or not hit.signals.is_aside]
     entries = choose.distinct(hit for hit in close if hit.is_of_an_entry)[: weights.BEST_PASSAGES]
