@@ -9,14 +9,15 @@ from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note
 from pensieve.code import source_paths
 from pensieve.formats import roles
 from pensieve.search.ranking import choose
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import PITFALL, Hit
 from pensieve.search.view import View
 from pensieve.sequences import grouped
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
-MAXIM, DECISION, PITFALL, OTHER = KINDS = "maxim", "decision", "pitfall", "other"
+MAXIM, DECISION, OTHER = "maxim", "decision", "other"
+KINDS = MAXIM, DECISION, PITFALL, OTHER
 _TROUBLE = (roles.PITFALL, roles.SYMPTOM, roles.CAUSE)
 _NOT_IN_FORCE = (roles.REJECTED, roles.CONTEXT, roles.ASIDE, roles.HISTORY)
 _ORDER = (

@@ -13,7 +13,7 @@ from pensieve.answer.ask.answer import NO_ANSWER as NO_ANSWER
 from pensieve.answer.ask.answer import Briefing, Remark, Spent
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.record import Record
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import PITFALL, Hit
 from pensieve.sequences import grouped
 from pensieve.text import citations, sentences
 
@@ -200,7 +200,7 @@ class Why(Record):
 def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:
     """Return the project's account of some code, with the layers' rules for its paths."""
     from pensieve.answer import why
-    from pensieve.answer.concerns import DECISION, MAXIM, OTHER, PITFALL
+    from pensieve.answer.concerns import DECISION, MAXIM, OTHER
     from pensieve.answer.layers import lists
 
     project = views[0]

@@ -18,7 +18,7 @@ REPLACED, FORGOTTEN = "replaced", "forgotten"
 # What a doubt does to the anchor's owner.
 WITHHOLDS = "withholds"  # No view has it, so it is neither served nor counted.
 OUTDATES = "outdates"  # A note is marked, a route is not served, a mark lapses, a model is stale.
-FAILS = "fails"  # The owner still passes as current, but `check` fails, and `review` lists it.
+FAILS = "fails"  # The owner still passes as current, but `check` fails.
 WARNS = "warns"  # It is shown with the owner, which is still used.
 INFORMS = "informs"  # Only `check` mentions it.
 
@@ -30,7 +30,6 @@ SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and g
 JUDGE = "judge"  # A reader compares the facts.
 CONSOLIDATE, SWEEP = "consolidate", "sweep"
 NOTHING = "nothing"
-READERS_REMEDIES = (CONFIRM, REWRITE, OVERWRITE, SETTLE_NOTE, JUDGE)
 
 # The names that code tests for.
 STALE_NOTE, NEW_EVIDENCE, SOURCE_CHANGED = "stale_note", "new_evidence", "source_changed"

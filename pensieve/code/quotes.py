@@ -48,7 +48,7 @@ def with_comment_marks(view: View, claim: Claim) -> Claim:
     """Return the claim with each quote from a comment extended back to the comment's mark."""
 
     def extended(citation: Citation) -> Citation:
-        if not citation.id.startswith(CODE) or line_of(view, citation):
+        if not citation.is_of_code or line_of(view, citation):
             return citation
         with suppress(Unreadable, GitError):
             text = code_of(view).tree.text(path_of(citation.id))
@@ -81,7 +81,7 @@ def as_sources(
     """
     quotes: dict[str, list[str]] = defaultdict(list)
     for citation in citations:
-        if citation.id.startswith(CODE):
+        if citation.is_of_code:
             quotes[citation.id].append(citation.quote)
     allowed = quotable(view) if quotes and allowed is None else allowed or set()
     sources = {}

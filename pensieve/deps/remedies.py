@@ -52,7 +52,7 @@ def command(view: View, doubt: Doubt) -> str:
         if own and others and set(own).isdisjoint(others):  # No brief has both unless asked to.
             view = view.under(Scope("any", frozenset([*own, *others])))
     if doubt.meaning.remedy == OVERWRITE:
-        return Action(("model", "refresh", doubt.owner, "--force")).command(view)
+        return _refresh(doubt.owner, force=True).command(view)
     return _BY_REMEDY.get(doubt.meaning.remedy, REVIEW).command(view)
 
 
@@ -125,14 +125,18 @@ def brief(model: Authored) -> Action:
 
 
 def refresh(model: Authored) -> Action:
-    return Action(("model", "refresh", model.id, *(["--force"] if model.needs_force else [])))
+    return _refresh(model.id, force=model.needs_force)
+
+
+def _refresh(model_id: str, *, force: bool) -> Action:
+    return Action(("model", "refresh", model_id, *(["--force"] if force else [])))
 
 
 def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> list[Action]:
     """Return the ways to settle a model's doubts, the cheapest first."""
     if waits_for_notes(doubts):
         return []
-    if model.refreshed_at and not (doubts or model.needs_force):  # A refresh would do nothing.
+    if model.refreshed_at and not doubts:  # It is fresh, so a refresh would do nothing.
         return [brief(model)]
     actions = [confirm(model.note.id)] if may_hold else []
     if _quotes_changed_code(doubts):

@@ -11,6 +11,8 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.search.view import View
 from pensieve.text import likeness
 from pensieve.text.escape import fenced
+from pensieve.text.prose import without_links
+from pensieve.text.secrets import masked
 
 _PASSAGES_SPLIT = 12  # Of a source, for each text that is looked for. Splitting all would be slow.
 
@@ -48,10 +50,11 @@ def _closest(passages: Sequence[Passage], texts: list[str], standing: set[str]) 
     One that is `standing` was there beside the text, and so is not what the text became.
     """
     words = [set(likeness.words(passage.text)) for passage in passages] if texts else []
-    sentences_at = cache(lambda at: list(_sentences(passages[at].text)))
+    sentences_at = cache(lambda at: list(_sentences(masked(passages[at].text))))
     for text in texts:
         wanted = set(likeness.words(text))
         shared = [len(wanted & own) for own in words]
         best = sorted(nlargest(_PASSAGES_SPLIT, range(len(passages)), key=shared.__getitem__))
-        others = [one for at in best for one in sentences_at(at) if one not in standing]
-        yield likeness.closest(text, others)
+        near = (one for at in best for one in sentences_at(at) if one not in standing)
+        others = {without_links(one): one for one in near}
+        yield others.get(likeness.closest(without_links(text), list(others)), "")

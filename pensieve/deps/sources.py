@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pensieve.bank.files import Unreadable, digest
 from pensieve.bank.git import GitError
 from pensieve.bank.meanings import CHANGED, GONE, UNSURE
-from pensieve.bank.note import CODE, ENTRY_TYPES, OBSERVATION, Content, Note, Passage
+from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, Content, Note, Passage
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
 from pensieve.deps import seen, withholding
@@ -212,7 +212,7 @@ class Footnote(Anchor):
             yield Doubt(self, CHANGED, f"{name} {self.citation.quote}", message, self.line)
 
     def _fate(self, view: View) -> str:
-        if self.citation.id.startswith(CODE):
+        if self.citation.is_of_code:
             return CodeQuote(self.citation).fate(view)
         source = view.get(self.citation.id)
         if source is None:

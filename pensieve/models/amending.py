@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from pensieve.bank.note import CODE
 from pensieve.code import quotes
 from pensieve.deps import diffs, sources
 from pensieve.errors import InputError
@@ -21,7 +20,7 @@ def requoted(view: View, claim: Claim) -> Claim:
     """Return the claim with each changed line of code quoted as `review` shows it now."""
 
     def anew(one: Citation) -> Citation:
-        if not one.id.startswith(CODE) or quotes.line_of(view, one):
+        if not one.is_of_code or quotes.line_of(view, one):
             return one
         return Citation(one.id, diffs.nearest(view, quotes.path_of(one.id), one.quote) or one.quote)
 
@@ -71,6 +70,7 @@ def write(view: View, model: Model, changes: Mapping[Claim, Claim]) -> None:
     claims = [changes.get(claim, claim) for claim in cited_text.read(model.content.body)]
     text, marks = cited_text.render(claims, model.text), list(model.seen())
     for citation in cited_text.citations(changes.values()):
-        marks += sources.CodeQuote(citation).marks_now(view) if citation.id.startswith(CODE) else ()
+        if citation.is_of_code:
+            marks += sources.CodeQuote(citation).marks_now(view)
     records = {"content_hash": cited_text.content_hash(text)}
     history.save(view.bank, model, text, models.seen_comment(marks), records)

@@ -13,7 +13,6 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.state import Shelf
 from pensieve.deps import remedies
-from pensieve.deps.notes import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
 from pensieve.formats.claims import cited_text
@@ -23,7 +22,7 @@ from pensieve.models.model import Model
 from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
 from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
-from pensieve.models.reflect.excerpts import is_code, oldest_first
+from pensieve.models.reflect.excerpts import for_a_writer, is_code
 from pensieve.record import Record, values_of
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
@@ -128,7 +127,7 @@ def _brief(
     return Brief(
         rules=_rules(desk, group, how_to_submit) if page == 1 else [],
         models=assignments,
-        passages=[with_doubts(hit) for own in oldest_first(hits) for hit in own],
+        passages=[hit for own in for_a_writer(hits) for hit in own],
         omitted=omitted,
         next_page=page + 1 if omitted else None,
         waiting=[],

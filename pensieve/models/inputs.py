@@ -44,7 +44,9 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
     chunks = definition.include_chunks
     freshness = staleness.of(view, model)
     previous = _claims_to_build_on(freshness)
-    is_built_on = previous or (is_a_readers_answer(view, model) and not serving.has_evidence(model))
+    is_built_on = previous or (
+        _is_a_readers_answer(view, model) and not serving.has_evidence(model)
+    )
     news = (reason for reason in freshness.reasons if reason.kind in (NEW_EVIDENCE, SOURCE_CHANGED))
     return Request(
         question=definition.source_query,
@@ -89,7 +91,7 @@ def _behind(view: View, model: Model) -> list[Note]:
     return [note for note in view.notes(EVIDENCE_TYPES) if note.tags in recorded]
 
 
-def is_a_readers_answer(view: View, model: Model) -> bool:
+def _is_a_readers_answer(view: View, model: Model) -> bool:
     """Whether a reader wrote the model's text as it stands, and for its present question."""
     return staleness.settings(model).holds(view) and not (model.is_a_draft or model.hand_edited)
 
@@ -99,7 +101,7 @@ def _claims_to_build_on(freshness: staleness.Freshness) -> list[Claim]:
 
     A claim that has ended is left out: a writer gives no `until`, so it would come back as current.
     """
-    if not is_a_readers_answer(freshness.view, freshness.model):
+    if not _is_a_readers_answer(freshness.view, freshness.model):
         return []
     claims, lost = cited_text.read(freshness.model.content.body), freshness.lost_quotes()
     return [claim for claim in claims if not (claim.until or claim in lost)]

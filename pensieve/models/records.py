@@ -147,7 +147,7 @@ def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
     marks, changed = list(made_from.seen), made_from.changed(view)
     for citation in cited_text.citations(claims):
         note = view.get(citation.id)
-        if citation.id.startswith(CODE):
+        if citation.is_of_code:
             marks += CodeQuote(citation).marks_now(view)
         elif note and note.id not in changed:
             marks += seen.of_quote(view, note, citation.quote)

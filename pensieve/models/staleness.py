@@ -9,7 +9,7 @@ from functools import partial
 
 from pensieve import deps
 from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED
-from pensieve.bank.note import CODE, FACT_TYPES, MODEL, Note
+from pensieve.bank.note import FACT_TYPES, MODEL, Note
 from pensieve.deps import remedies, seen
 from pensieve.deps.passages import CitedCode
 from pensieve.deps.searches import Search, Watch
@@ -151,7 +151,7 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
     yield settings(model)
     for name in names:
         hashes = frozenset(hash for source, hash in content.draws_on if source == name)
-        citing = [claim for claim in claims if any(one.id == name for one in claim.citations)]
+        citing = cited_text.citing(claims, name)
         if (note := view.get(name)) and note.type == MODEL:
             holds = partial(is_fresh, view, note, above)
             yield Upstream(name, hashes, citing, verbatim=model.is_a_draft, is_fresh=holds)
@@ -161,7 +161,7 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
                 known_as, hashes, citing, marks, _facts_recorded(model, name), model.is_a_draft
             )
     for citation in cited_text.citations(claims):
-        if citation.id.startswith(CODE):
+        if citation.is_of_code:
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)

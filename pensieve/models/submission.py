@@ -131,9 +131,9 @@ def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Cla
     """Return a reader's claims in the model's old order, so that a diff shows only news.
 
     Those from a source that has changed keep the reader's order, which may be the change. So do
-    all, unless they bring a reader's answer up to date.
+    all in place of a draft, or of a text that needed no mending.
     """
-    if not inputs.is_a_readers_answer(view, model) or staleness.of(view, model).is_fresh:
+    if model.is_a_draft or (staleness.of(view, model).is_fresh and not model.hand_edited):
         return list(claims)
     ordered = ordering.as_before(claims, cited_text.read(model.content.body))
     recorded = dict(model.content.draws_on)

@@ -5,7 +5,6 @@ from html import escape
 
 from pensieve.bank.note import Note
 from pensieve.deps import LONG, Doubt
-from pensieve.formats import fences, pieces
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import history, serving, staleness
@@ -50,7 +49,7 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
     info = serving.info(view, model)
     reasons = []
     for at, doubt in enumerate(staleness.of(view, model).doubts):
-        caption, lines = _cause(view, info.content, doubt) if at < _EXPLAINED else ("", [])
+        caption, lines = _cause(view, model, doubt) if at < _EXPLAINED else ("", [])
         reasons.append(ShownReason(doubt.target or None, doubt.message, caption, lines))
     return ShownModel(
         query=info.source_query,
@@ -62,20 +61,20 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
     )
 
 
-def _cause(view: View, text: str, doubt: Doubt) -> tuple[str, list[str]]:
+def _cause(view: View, model: stored.Model, doubt: Doubt) -> tuple[str, list[str]]:
     """Return a caption, and lines of HTML. With no lines, the page shows `review`'s evidence."""
     if doubt.beneath or not view.get(doubt.target):
-        claims = cited_text.read(text)
-        citing = (one for one in claims if doubt.target in (cited.id for cited in one.citations))
+        citing = cited_text.citing(serving.served(view, model).claims, doubt.target)
         return "The model still says", [escape(_opening(claim)) for claim in citing]
     change = doubt.anchor.change(view, LONG)
-    if lines := [difference.of_words(_plain(old), _plain(new)) for old, new in change.reworded]:
-        return "What changed in the words that it cites", lines
+    as_cited = _plain if model.is_a_draft else markdown.plain_quote  # A quote may be cut anywhere.
+    if lines := [difference.of_words(as_cited(old), _plain(new)) for old, new in change.reworded]:
+        return "What changed in the words that it cites", list(filter(None, lines))
     return _IN_PLACE, [escape(markdown.plain(passage)) for passage in change.in_place]
 
 
-def _plain(words: str) -> str:
-    return pieces.unfenced(words) if fences.opens_code(words) else markdown.plain_quote(words)
+def _plain(text: str) -> str:
+    return " ".join(markdown.paragraphs(text))
 
 
 def _opening(claim: Claim) -> str:

@@ -11,7 +11,6 @@ from pensieve.bank.meanings import (
     FAILS,
     MEANINGS,
     OUTDATES,
-    READERS_REMEDIES,
     WITHHOLDS,
     Meaning,
     Worded,
@@ -80,12 +79,12 @@ class Doubt(Record):
 
     anchor: Anchor
     state: str
-    target: str  # What changed: a citation, a quote or a note's id. Empty if it may not be named.
+    target: str  # What changed, such as a citation of code or a note's id. Empty if it may not be named.
     message: str = ""  # For a note, it follows the note's name: "cites a.py::f, which has changed".
     line: int = 1  # In the owner's file.
     was: str = ""  # The version of the target that was recorded, for kinds that can be confirmed.
     now: str = ""  # Its present version.
-    owner: str = ""  # The id of the note that is in doubt, if the advice needs it.
+    owner: str = ""  # What the advice calls the note or model that is in doubt, if it needs to.
     beneath: "Doubt | None" = None  # The doubt about its target that it passes on.
 
     @property
@@ -105,10 +104,6 @@ class Doubt(Record):
     def fails(self) -> bool:
         """Whether `check` fails for it."""
         return self.outdates or self.meaning.effect == FAILS
-
-    @property
-    def needs_a_reader(self) -> bool:
-        return self.fails and self.meaning.remedy in READERS_REMEDIES
 
     @property
     def can_be_confirmed(self) -> bool:

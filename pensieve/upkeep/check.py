@@ -101,7 +101,9 @@ def _caused(view: View, diff: Diff, notes: list[Note] | None = None) -> Iterator
     for one in (*_files(view), *dead_routes(view), *come_back(view), *not_shareable(view)):
         yield one, {_Cause(one.kind, one.id, one.message)}
     changes = {change.path: change for change in diff.changes}
-    for standing in survey.of_bank(view, notes):
+    for standing in chain(
+        survey.of_notes(view, notes), survey.of_models(view), survey.of_observations(view)
+    ):
         if standing.freshness and not standing.freshness.is_fresh:
             yield _of_model(view, standing.freshness)
         yield from (_of_doubt(standing, doubt, changes) for doubt in standing.doubts)

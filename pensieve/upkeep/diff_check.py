@@ -19,7 +19,7 @@ from pensieve.code.tree import CommitTree, Tree
 from pensieve.deps import citations
 from pensieve.errors import InputError
 from pensieve.record import Record
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import PITFALL, Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 from pensieve.upkeep.findings import ERROR, INFO, Finding, of_doubt
@@ -128,7 +128,7 @@ def _applying(view: View, change: FileChange) -> Iterator[Finding]:
     told = set()
     for concern in concerns.by_path(view, change.path, exact=True) if change.added else ():
         note = concern.note
-        is_a_rule = concern.via in (concerns.MAXIM, concerns.PITFALL) and not note.label
+        is_a_rule = concern.via in (concerns.MAXIM, PITFALL) and not note.label
         is_new = note not in told and change.path != view.bank.project_path(note.path)
         if is_a_rule and is_new and (line := _line_concerned(view, concern, change)):
             told.add(note)

@@ -1,4 +1,6 @@
-"""All that is in doubt in a note of any type, and what settles it. `check` and `review` print it."""
+"""All that is in doubt in a note of any type. `check`, `review` and the page print it."""
+
+from collections.abc import Iterator
 
 from pensieve import deps
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
@@ -20,45 +22,45 @@ class Standing(Record):
     freshness: Freshness | None = None  # Of a model, with the doubts about it as a whole.
 
     @property
-    def for_a_reader(self) -> list[Doubt]:
-        """Those of its doubts that no command settles by itself, each once."""
-        return deps.distinct(doubt for doubt in self.doubts if doubt.needs_a_reader)
+    def failing(self) -> list[Doubt]:
+        """Those of its doubts for which `check` fails, each once."""
+        return deps.distinct(doubt for doubt in self.doubts if doubt.fails)
 
     def actions(self) -> list[Action]:
         """Return the ways in which a reader may settle it, the cheapest first."""
         if self.freshness is None:
-            return remedies.of_note(self.view, self.note, self.for_a_reader)
+            return remedies.of_note(self.view, self.note, self.failing)
         model, may_hold = self.freshness.model, confirming.is_advised(self.freshness)
-        found = remedies.of_model(model, self.freshness.doubts, may_hold=may_hold)
+        found = remedies.of_model(model, self.freshness.doubts or self.failing, may_hold=may_hold)
         return found if model.definition else []
 
 
-def of_bank(view: View, anchored: list[Note] | None = None) -> list[Standing]:
-    """Return the standing of each note that can be in doubt. `anchored` narrows the entries."""
-    withheld = [note for note in view.withheld() if note.type == OBSERVATION]
-    notes = deps.anchored(view) if anchored is None else anchored
-    return [
-        *(_of_withheld(view, note) for note in withheld),
-        *(of(view, note) for note in dict.fromkeys([*notes, *view.notes([OBSERVATION, MODEL])])),
-    ]
+def of_notes(view: View, notes: list[Note] | None = None) -> list[Standing]:
+    """Return the standing of these notes, or else of each that has an anchor in its own words."""
+    return [of(view, note) for note in (deps.anchored(view) if notes is None else notes)]
+
+
+def of_models(view: View) -> list[Standing]:
+    return of_notes(view, view.notes([MODEL]))
+
+
+def of_observations(view: View) -> Iterator[Standing]:
+    """Yield the standing of each observation, whether it is withheld or not."""
+    for note in (note for note in view.withheld() if note.type == OBSERVATION):
+        yield Standing(view, note, deps.doubts_of(view.under(EVERYTHING), [Restated(note)]))
+    yield from of_notes(view, view.notes([OBSERVATION]))
 
 
 def of(view: View, note: Note) -> Standing:
     """Return the standing of one of the view's notes."""
-    doubts = [*deps.doubts(view, note), *deps.notices(view, note)]
     if note.type == MODEL:
         model = models.load(view, note)
-        doubts += deps.doubts_of(view, anchors.wordings(view, model))
-        doubts += _of_footnotes(view, model.content)
+        edited = deps.doubts_of(view, anchors.wordings(view, model))
+        doubts = edited + _of_footnotes(view, model.content)
         return Standing(view, note, doubts, staleness.of(view, model))
     if note.type == OBSERVATION:
-        doubts += _of_footnotes(view, view.content(note))
-    return Standing(view, note, doubts)
-
-
-def _of_withheld(view: View, observation: Note) -> Standing:
-    doubts = deps.doubts_of(view.under(EVERYTHING), [Restated(observation)])
-    return Standing(view, observation, doubts)
+        return Standing(view, note, _of_footnotes(view, view.content(note)))
+    return Standing(view, note, [*deps.doubts(view, note), *deps.notices(view, note)])
 
 
 def _of_footnotes(view: View, content: Content) -> list[Doubt]:

@@ -9,6 +9,7 @@ import pytest
 
 from pensieve import InputError
 from tests.code.pinned import FILE, ID, NET, OTHER_QUESTION, QUESTION, change, kinds
+from tests.loopback import data_of, says, system_of
 from tests.support import as_text
 
 CHANGED = "cites src/net.py::connect, which has changed"
@@ -134,6 +135,17 @@ def test_recall_why_show_reflect_the_hook_and_the_page_all_mark_it(net):
     assert "+    timeout = 30" in given
     net.run("view", "--output", "page.html")
     assert CHANGED in (net.path / "page.html").read_text()
+
+
+def test_an_llm_is_told_of_drift_as_an_agent_is(net, server):
+    server.script = [says({"claims": []})]
+    change(net, "dial(", "dial_up(")
+    net.api.models.create("Timeout", QUESTION, id="t", wait=True)
+    (request,) = server.requests
+    drifts = [note["drift"] for note in data_of(request)["notes"] if note["id"] == ID]
+    assert drifts == [[CHANGED]]
+    assert [CHANGED] in [one.drift for one in net.api.models.brief("t").passages]
+    assert "`drift` means" in system_of(request)
 
 
 def test_a_model_waits_for_the_note_and_is_fresh_again_once_that_is_confirmed(net):

@@ -156,6 +156,12 @@ def test_review_lists_a_hand_edited_claim_as_check_does(studio):
     assert f"Move it into a keep block, or run `{item.commands[-1]}`." in finding.message
 
 
+def test_a_paragraph_added_to_a_fresh_draft_is_not_to_be_overwritten(studio):
+    studio.replace("models/m.md", "[^1]: ", "Ask before firing.\n\n[^1]: ")
+    (item,) = studio.api.review().items
+    assert (item.kind, item.commands) == ("pending_model", ["pensieve model brief m"])
+
+
 def test_review_leaves_out_an_observation_that_needs_no_reader(project):
     project.api.retain("Dana gets invoices by email.")
     project.api.consolidate()

@@ -23,7 +23,7 @@ def written(request, project):
     def write(*names):
         claims = [claim(NOTES[name], name, NOTES[name]) for name in names]
         if request.param == "agent":
-            models.submit("m", {"basis": models.brief("m").basis, "claims": claims})
+            models.submit("m", {"basis": models.brief("m").basis, "claims": claims}, force=True)
         else:
             request.getfixturevalue("server").script = [says({"claims": claims})]
             models.refresh("m", wait=True, force=True, engine="anthropic")
@@ -36,6 +36,12 @@ def test_an_update_keeps_the_old_order(project, written):
     written("heat", "time")
     project.note("fuel", NOTES["fuel"])
     assert written("time", "fuel", "heat") == ["heat", "time", "fuel"]
+
+
+def test_a_text_that_replaces_a_hand_edit_keeps_the_old_order(project, written):
+    written("heat", "time")
+    project.replace("models/m.md", "- The kiln is fired at 900", "- The kiln is fired at 950")
+    assert written("time", "heat") == ["heat", "time"]
 
 
 def test_a_fresh_model_that_is_written_again_takes_the_new_order(written):

@@ -308,6 +308,34 @@ def test_a_changed_line_of_code_is_shown_alone_and_is_not_taken_for_its_neighbou
     assert model_of(project)["versions"][0]["changes"] == changed
 
 
+@pytest.mark.parametrize(
+    ("text", "old", "new", "line"),
+    [
+        ("Fire the kiln for `2**8` s.", "2**8", "2**9", "2**<del>8</del><ins>9</ins> s."),
+        (
+            "Fire the kiln [daily](https://a.example/b/c/d/e/f/g).",
+            "daily](https://a.example/b/c/d/e/f/g",
+            "weekly](https://wiki.test/t/u/v/w/x/y/z",
+            "Fire the kiln <del>daily</del><ins>weekly</ins>.",
+        ),
+    ],
+)
+def test_changed_words_are_compared_as_they_are_read(firing_guide, text, old, new, line):
+    project = firing_guide("Firing the kiln", text)
+    project.replace("kiln.md", old, new)
+    (changed,) = lines_of(project)
+    assert changed.endswith(line)
+
+
+def test_a_credential_that_came_into_a_cited_line_of_code_is_not_shown(firing_guide):
+    token = "ghp_" + "a1B2c3" * 6
+    code = "```sh\nkiln fire --user bob --token $TOKEN --fast\n```"
+    project = firing_guide("Firing the kiln", f"Fire the kiln so:\n\n{code}")
+    project.replace("kiln.md", "$TOKEN", token)
+    assert "$TOKEN" in lines_of(project)[0]
+    assert token not in json.dumps(contents(project))
+
+
 def test_a_claim_of_several_paragraphs_shows_its_words_when_the_source_is_gone(firing_guide):
     project = firing_guide("Firing the kiln", TWO_PARAGRAPHS)
     (project.root / "kiln.md").unlink()

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 CLUE = "Clue"  # The label of what a person wrote in a slow note.
 CONFIRM = "Confirm"  # The label of the remark that gives the command for confirming a passage.
 NO_ANSWER = "No answer"  # The label of the remark that says so.
-PITFALL, NEXT = "pitfall", "next"  # The `via` of a hit that goes under Pitfalls, or under the path.
 
 
 class Inquiry:

@@ -3,13 +3,13 @@
 from collections.abc import Container, Iterable, Sequence
 
 from pensieve import deps
-from pensieve.answer.ask.answer import NEXT, NO_ANSWER, PITFALL, Briefing, Remark
+from pensieve.answer.ask.answer import NO_ANSWER, Briefing, Remark
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import Note
 from pensieve.deps import Doubt
 from pensieve.deps.notes import with_doubts
 from pensieve.search.ranking.confidence import PARTIAL
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import NEXT, PITFALL, Hit
 from pensieve.search.view import View
 from pensieve.text.phrases import say
 from pensieve.text.question import Question

@@ -1,8 +1,8 @@
 """A mental model's claims as a briefing."""
 
 from pensieve.answer.ask import briefing
-from pensieve.answer.ask.answer import NEXT, PITFALL, Briefing, Spent
-from pensieve.bank.note import CODE, Note
+from pensieve.answer.ask.answer import Briefing, Spent
+from pensieve.bank.note import Note
 from pensieve.code import quotes
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
@@ -10,7 +10,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as models
 from pensieve.models import serving
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL, UNKNOWN
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import NEXT, PITFALL, Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import squash
 
@@ -40,7 +40,7 @@ def from_model(view: View, note: Note) -> Briefing:
 def _at_its_source(view: View, model: Note, claim: Claim) -> Hit:
     text = cited_text.wording(claim, emphasis="")
     cited = claim.citations[0] if claim.citations else None
-    if cited and cited.id.startswith(CODE):
+    if cited and cited.is_of_code:
         file = quotes.as_note(quotes.path_of(cited.id))
         return Hit.saying(view, file, text, quotes.line_of(view, cited) or 1)
     source = view.get(cited.id) if cited else None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, zip_longest
 
 from pensieve.answer.ask import briefing, system2
-from pensieve.answer.ask.answer import NEXT, PITFALL, Briefing, Remark
+from pensieve.answer.ask.answer import Briefing, Remark
 from pensieve.answer.ask.budget import CALL, Refused
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.answer.routes import slow_notes
@@ -18,7 +18,7 @@ from pensieve.formats.claims import citations, cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect.excerpts import by_note, described, within
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL, UNKNOWN
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import NEXT, PITFALL, Hit
 from pensieve.text.escape import one_line
 
 _NOTE_TOKENS = 3000

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from pensieve.answer.ask.answer import NEXT, PITFALL
 from pensieve.deps.notes import is_in_doubt
 from pensieve.formats import fences, roles
 from pensieve.search.ranking import choose, weights
 from pensieve.search.ranking.confidence import ANSWERED
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import NEXT, PITFALL, Hit
 from pensieve.search.ranking.ranker import Ranker
 
 _PITFALLS, _PATH, _STEPS = 3, 2, 12
@@ -21,8 +20,13 @@ def to_quote(ranker: Ranker, hits: Sequence[Hit], outcome: str) -> list[Hit]:
     fix = _fix(hits[0])
     if fix is None or fix.place in ranker.skip or fix in shown or is_in_doubt(fix):
         return shown
-    others = (hit for hit in shown if hit.place != fix.place)  # It may be there, cut short.
+    others = (hit for hit in shown if not _is_part_of(hit, fix))
     return [fix._replace(via=NEXT), *others]
+
+
+def _is_part_of(hit: Hit, whole: Hit) -> bool:
+    """Whether a hit shows only words of another. A step with its place may show its heading."""
+    return hit.place == whole.place and (hit.via != NEXT or hit.text in whole.text)
 
 
 def _in_full(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:

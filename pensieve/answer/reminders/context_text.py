@@ -14,7 +14,7 @@ from pensieve.answer.reminders.finding import TITLE, title_for
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import wording_of
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import NEXT, PITFALL, Hit
 from pensieve.sequences import leading, reachable
 from pensieve.text import citations
 from pensieve.text.escape import bullet, opens_a_block
@@ -30,8 +30,8 @@ _AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 _LABELS = {
     "maxim": "Rule",
     "decision": "Decision",
-    "pitfall": "Pitfall",
-    "next": "Next",
+    PITFALL: "Pitfall",
+    NEXT: "Next",
     "fix": "Fix",
     "pinned": "Describes the code that you are changing",
 }

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pensieve.answer.ask import briefing, quoting, system1
-from pensieve.answer.ask.answer import PITFALL, Briefing, Inquiry
+from pensieve.answer.ask.answer import Briefing, Inquiry
 from pensieve.answer.reminders import error_lines, prompts, weights
 from pensieve.deps.notes import with_doubts
 from pensieve.search.ranking import confidence
-from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.hit import PITFALL, Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
 from pensieve.text.question import Question

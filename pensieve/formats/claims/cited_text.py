@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from pensieve.bank.files import digest
+from pensieve.bank.note import CODE
 from pensieve.record import Record
 from pensieve.text import sentences
 from pensieve.text.escape import bullet, from_inert, inert, one_line, printable
@@ -37,6 +38,11 @@ class Citation(Record):
     id: str
     quote: str  # A few words, by which the passage is found and the claim is checked.
 
+    @property
+    def is_of_code(self) -> bool:
+        """Whether it quotes a source file, and not a note."""
+        return self.id.startswith(CODE)
+
 
 class Claim(Record):
     """A writer's own statement, with its footnotes."""
@@ -59,6 +65,10 @@ def cite(note_id: str, text: str) -> Citation:
 
 def citations(claims: Iterable[Claim]) -> list[Citation]:
     return list(dict.fromkeys(citation for claim in claims for citation in claim.citations))
+
+
+def citing(claims: Iterable[Claim], source_id: str) -> list[Claim]:
+    return [claim for claim in claims if any(one.id == source_id for one in claim.citations)]
 
 
 def from_data(item: Mapping[str, Any]) -> Claim:

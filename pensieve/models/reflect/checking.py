@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pensieve.bank.note import CODE, Note
+from pensieve.bank.note import Note
 from pensieve.code import quotes
 from pensieve.engines import fitting
 from pensieve.formats.claims import citations, cited_text
@@ -74,6 +74,6 @@ def _refusal(audience: Audience | None, claim: Claim) -> str | None:
     for citation in claim.citations:
         if note := view.get(citation.id):
             texts += citations.passages_around(citation.quote, view.content(note))
-        elif citation.id.startswith(CODE):
+        elif citation.is_of_code:
             texts.append(quotes.lines_around(view, citation))
     return audience.refusal(texts=texts)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve.bank.note import BETWEEN_HEADINGS, CODE, FACTS_AND_OBSERVATIONS, Note
+from pensieve.deps.notes import with_doubts
 from pensieve.engines import tokens
 from pensieve.facts import statements
 from pensieve.formats import roles
@@ -96,23 +97,29 @@ def by_note(hits: Iterable[Hit]) -> list[list[Hit]]:
     return [sorted(dict.fromkeys(own), key=lambda hit: (hit.line, hit.position)) for own in groups]
 
 
-def oldest_first(hits: Iterable[Hit]) -> list[list[Hit]]:
-    """Like `by_note`, in order of date. Undated notes and code come first, in the order given."""
+def for_a_writer(hits: Iterable[Hit]) -> list[list[Hit]]:
+    """Like `by_note`, oldest first and with their doubts. Undated notes and code come first."""
 
     def when(own: list[Hit]) -> tuple[str, str]:
         return statements.when(own[0].view, own[0].note) if own[0].note.date else ("", "")
 
-    return sorted(by_note(hits), key=when)
+    return sorted(by_note(map(with_doubts, hits)), key=when)
 
 
 def described(hits: Iterable[Hit]) -> list[dict[str, object]]:
     """Return the passages as the data that an LLM is sent, with one item for each note."""
     found = []
-    for own in oldest_first(hits):
+    for own in for_a_writer(hits):
         first, note, text = own[0], own[0].note, _under_their_headings(own)
         if not is_code(first):  # Code is masked whole, before it is cut.
             text = _without_secrets_of(first.view.content(note).body, text)
-        extras = {"title": _title(note, text), "date": note.date, "retired": note.retired}
+        drift = list(dict.fromkeys(message for hit in own for message in hit.drift))
+        extras = {
+            "title": _title(note, text),
+            "date": note.date,
+            "retired": note.retired,
+            "drift": drift,
+        }
         item: dict[str, object] = {"id": first.id, "type": note.type}
         item |= {key: value for key, value in extras.items() if value}
         found.append(item | {"text": text})

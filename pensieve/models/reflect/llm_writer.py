@@ -17,7 +17,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking
 from pensieve.models.reflect.code_files import READING, SEARCHING
 from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
-from pensieve.models.reflect.excerpts import described, oldest_first
+from pensieve.models.reflect.excerpts import described, for_a_writer
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
 from pensieve.text.dates import day_range
@@ -104,7 +104,7 @@ def _previous(dossier: Dossier) -> dict[str, list[str]]:
 def _notes(desk: Desk, hits: Sequence[Hit]) -> list[dict[str, object]]:
     """Describe the passages, and mark each note that only some of the questions may draw on."""
     items = described(hits)
-    for item, own in zip(items, oldest_first(hits), strict=True):
+    for item, own in zip(items, for_a_writer(hits), strict=True):
         if numbers := desk.only_for(own[0].note):
             item["only_for"] = numbers
     return items

@@ -14,6 +14,7 @@ from pensieve.search.note_terms import PassageTerms
 from pensieve.search.ranking.weights import Signals
 from pensieve.search.view import Place, View
 
+PITFALL, NEXT = "pitfall", "next"  # The `via` of a warning, and of a step to take.
 _UNPLACED = -1
 _LABELS = {
     roles.REJECTED: "Alternative considered",

@@ -55,8 +55,7 @@ def of_note(
             view, doubt
         )  # It is unchanged, though a diff shows it deleted.
         change = Change() if is_moved else doubt.anchor.change(view, lines, page=page)
-        hint = remedies.step(view, doubt) if is_moved else waiving(view, note, doubt)
-        why = f"{doubt.message}. {hint}".rstrip().removesuffix(".")
+        why = _why(doubt, remedies.step(view, doubt) if is_moved else waiving(view, note, doubt))
         found.append(
             Evidence.of(hit, citation=doubt.target, why=why, diff=change.diff, code=change.code)
         )
@@ -83,10 +82,15 @@ def waiving(view: View, note: Note, doubt: Doubt) -> str:
 def of_lines(view: View, note: Note, doubts: list[Doubt]) -> list[Evidence]:
     """Return the claims of a model or an observation that these doubts are about."""
     claims = {hit.line: hit for hit in Hit.all_in(view, note)}
-    return [
-        Evidence.of(claims.get(one.line) or Hit.saying(view, note, note.title), why=one.message)
-        for one in doubts
-    ]
+    found = []
+    for doubt in doubts:
+        hit = claims.get(doubt.line) or Hit.saying(view, note, note.title)
+        found.append(Evidence.of(hit, why=_why(doubt, remedies.step(view, doubt))))
+    return found
+
+
+def _why(doubt: Doubt, advice: str) -> str:
+    return f"{doubt.message}. {advice}".rstrip().removesuffix(".")
 
 
 def of_model(freshness: Freshness) -> Iterator[Evidence]:

@@ -39,11 +39,12 @@ class Review(Record):
 def review(view: View, page: Audience | None = None) -> Review:
     """Return what needs a reader, to be shown now, or else to be saved in a `page`.
 
-    Notes and facts come first, since settling them may make a model fresh.
+    Notes and facts come first, since settling them may make a model fresh. Observations
+    are left out: they only render facts.
     """
-    standings = survey.of_bank(view)
-    of_notes = [item for one in standings if not one.freshness and (item := _item(one, page))]
-    of_models = [item for one in standings if one.freshness and (item := _item(one, page))]
+    standings = survey.of_notes(view)
+    of_notes = [item for one in standings if (item := _item(one, page))]
+    of_models = [item for one in survey.of_models(view) if (item := _item(one, page))]
     listed = {item.id for item in of_notes}
     due = filter(None, (_due(view, one) for one in view.notes(ENTRY_TYPES) if one.id not in listed))
     return Review([*of_notes, *_unjudged_facts(view), *of_models, *due], moved=_moved(standings))
@@ -66,13 +67,8 @@ def _moved(standings: list[Standing]) -> tuple[str, ...]:
 
 
 def _item(standing: Standing, page: Audience | None, lines: int = deps.LONG) -> Item | None:
-    """Return the first thing in a note that needs a reader, if anything does."""
-    view, note, freshness, doubts = (
-        standing.view,
-        standing.note,
-        standing.freshness,
-        standing.for_a_reader,
-    )
+    """Return an item on the gravest kind of thing that needs a reader in a note, if any does."""
+    view, note, freshness = standing.view, standing.note, standing.freshness
     if freshness and not freshness.is_fresh:
         kind, why, shown = (
             f"{freshness.state}_model",
@@ -81,10 +77,10 @@ def _item(standing: Standing, page: Audience | None, lines: int = deps.LONG) -> 
         )
         if remedies.waits_for_notes(freshness.doubts):
             why += " Settle the notes first."
-    elif stale := deps.certain(doubts):
+    elif stale := deps.certain(standing.failing):
         kind, why = STALE_NOTE, deps.worded(f"It {'; it '.join(deps.messages(stale))}.", stale)
         shown = evidence.of_note(view, note, stale, page, lines)
-    elif doubts:
+    elif doubts := standing.failing:
         kind, why = doubts[0].meaning.name, "Some of its claims are not what its sources say."
         shown = evidence.of_lines(view, note, doubts)
     elif freshness and freshness.model.is_a_draft:

@@ -104,3 +104,15 @@ def test_a_printed_briefing_gives_each_cited_path_once(project):
     printed = project.run("ask", "What runs the fan?").stdout
     assert "`src/kiln/fan.py::start` and `fan.py::stop`" in printed
     assert project.json("ask", "What runs the fan?")["briefing"]["known"][0]["text"] == text
+
+
+def test_a_step_stays_in_the_path_when_its_text_is_the_fix(project):
+    project.note(
+        "pipelines/printer",
+        "# Recover the printer\n\nSymptom: the printer blinks with a paper jam error.\n\n"
+        "## Step 1: Unplug the mains\n\nThe roller is sharp.\n\n"
+        "## Step 2: Clear the tray\n\nPull the sheet.\n\n## Step 3: Restart\n\nPress the button.",
+    )
+    answer = project.api.ask("Why does the printer blink with a paper jam error?")
+    steps = [line.text for line in answer.briefing.path if line.text.startswith("Step")]
+    assert steps == ["Step 1: Unplug the mains", "Step 2: Clear the tray", "Step 3: Restart"]
