@@ -97,13 +97,12 @@ def _found(view: View, since: str | None, staged: bool) -> tuple[list[Finding], 
 
 
 def _caused(view: View, diff: Diff, notes: list[Note] | None = None) -> Iterator[_Caused]:
-    """Yield all that is wrong with a bank. Of the code that notes cite, perhaps only these notes'."""
+    """Yield all that is wrong with a bank. If `notes` are given, only their code is checked."""
     for one in (*_files(view), *dead_routes(view), *come_back(view), *not_shareable(view)):
         yield one, {_Cause(one.kind, one.id, one.message)}
     changes = {change.path: change for change in diff.changes}
-    for standing in chain(
-        survey.of_notes(view, notes), survey.of_models(view), survey.of_observations(view)
-    ):
+    by_type = survey.of_notes(view, notes), survey.of_models(view), survey.of_observations(view)
+    for standing in chain(*by_type):
         if standing.freshness and not standing.freshness.is_fresh:
             yield _of_model(view, standing.freshness)
         yield from (_of_doubt(standing, doubt, changes) for doubt in standing.doubts)

@@ -183,3 +183,8 @@ def test_check_and_review_agree_on_confirming_a_quote_of_changed_code(studio, sa
     (message, *_), commands = advice(studio)
     assert ("pensieve confirm models/m" in commands) == may_hold
     assert ("`pensieve confirm models/m`" in message) == may_hold
+    studio.commit()
+    change(studio, "grace=8", "grace=9")
+    studio.git("add", "-A")
+    staged = studio.api.check(staged=True).findings
+    assert message in [one.message.removeprefix("Not from this change: ") for one in staged]

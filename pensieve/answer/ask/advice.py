@@ -43,6 +43,6 @@ def _is_worth_confirming(question: Question, found: Briefing, first: Hit) -> boo
         return False
     if system1.obstacle(question, confirmed=True) or system1.goes_by_date(question, first.note):
         return False
-    return first.is_of_an_entry or standing.Vouched(first.note, first.whole().passage).holds(
-        found.view
-    )
+    if first.is_of_an_entry:
+        return True
+    return standing.Vouched(first.note, first.whole().passage).holds(found.view)

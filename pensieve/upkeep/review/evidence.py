@@ -51,14 +51,12 @@ def of_note(
     for doubt in doubts:
         text = Citing.of(view, note).excerpt(doubt.target) or note.lead
         hit = Hit.saying(view, note, text, doubt.line)
-        is_moved = moves.destination(
-            view, doubt
-        )  # It is unchanged, though a diff shows it deleted.
-        change = Change() if is_moved else doubt.anchor.change(view, lines, page=page)
-        why = _why(doubt, remedies.step(view, doubt) if is_moved else waiving(view, note, doubt))
-        found.append(
-            Evidence.of(hit, citation=doubt.target, why=why, diff=change.diff, code=change.code)
-        )
+        if moves.destination(view, doubt):  # It is unchanged, though a diff shows it deleted.
+            change, advice = Change(), remedies.step(view, doubt)
+        else:
+            change, advice = doubt.anchor.change(view, lines, page=page), waiving(view, note, doubt)
+        one = Evidence.of(hit, citation=doubt.target, why=_why(doubt, advice))
+        found.append(one._replace(diff=change.diff, code=change.code))
     if page is None:
         shown.record(view.bank, note, doubts)
     return found
