@@ -33,8 +33,6 @@ _EMPHASIS = r"\b(?:really|still|again)\b|仍然|依然"
 _AUXILIARY = r"\b(?:ha(?:s|ve)|just|the)\b|已经?|的"
 _PAST_VERB = rf"[a-z]+ed|{'|'.join(IRREGULAR_PAST)}"
 _PAST = rf"\b(?:was|were|had|did)\b|^\S+(?: [A-Z]\S*)? (?:{_PAST_VERB})\b|[了曾]"
-# What follows "be" or "have" is a trait, unless it is a place or a verb.
-_TRAIT = rf"\b(?:am|is|are|ha(?:s|ve))\b(?! (?:in|on|at|{_PAST_VERB}|\w+(?:ing|en))\b)(.*)"
 _TOKEN = r"[$€£¥]?\d+(?:[.,:-]\d+)*|[{0}]|[^\W\d_{0}][^\W{0}]*(?:[-.][^\W{0}]+)*|%"
 
 Tokens = tuple[str, ...]
@@ -134,8 +132,6 @@ def _names_the_old_value(new: str, old: str) -> bool:
         return False  # A move ends "lives in Paris", but not "likes Paris".
     subject = set(map(stem, tokens(re.sub(f"(?i){_CHANGED}|{_AUXILIARY}|{_NOW}", " ", opening))))
     unexplained = set(before.terms) - now.former - set(now.terms)
-    if not unexplained.isdisjoint(content_terms(" ".join(re.findall(_TRAIT, old)))):
-        return False  # A switch from milk ends "drinks milk", but not "is allergic to milk".
     fits = len(unexplained) <= (_VERB_PAIRS if max(old) >= CJK[0] else _VERB_TERMS)
     return bool(subject) and subject <= set(before.stems) and fits
 
