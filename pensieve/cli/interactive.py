@@ -20,6 +20,7 @@ _CHOICES = {
     "stale_note": ("keep", "edit", "retire", "skip", "quit"),
     "due": ("keep", "edit", "retire", "skip", "quit"),
     "stale_model": ("keep", "edit", "skip", "quit"),
+    "broken_citation": ("skip", "quit"),
 }
 
 

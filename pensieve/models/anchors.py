@@ -26,7 +26,9 @@ class AsWritten(Anchor):
     def doubts(self, view: View) -> Iterator[Doubt]:
         if _identity(self.claim) not in self.written:
             claim = shorten(self.claim.text, _QUOTED_CHARS)
-            message = f"“{claim}” was edited by hand, so its source does not vouch for it"
+            message = (
+                f"says “{claim}”, which was edited by hand, so its source does not vouch for it"
+            )
             yield Doubt(self, CHANGED, self.claim.text, message, self.line, owner=self.model)
 
 

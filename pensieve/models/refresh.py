@@ -14,7 +14,7 @@ from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
 from pensieve.engines.llm import Llm
 from pensieve.errors import InputError, PensieveError, WorkError
-from pensieve.formats.claims import cited_text
+from pensieve.formats.claims import cited_text, ordering
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import (
     authoring,
@@ -150,6 +150,7 @@ class _Run:
             reason = accepted.left_out[0].reason
             raise EngineError(f"No claim had a valid citation and fitted. {reason}{_kept(model)}")
         structured = llm_writer.structured(llm, dossier.request, accepted.claims)
+        accepted = accepted._replace(claims=_in_old_order(view, model, accepted.claims))
         self._store(view, model, accepted, basis, structured, llm.warnings)
 
     def _store(
@@ -194,6 +195,26 @@ def _summary(
     if warnings:
         done += f". {' '.join(warnings)}"
     return done
+
+
+def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Claim]:
+    """Return an LLM's claims in the model's old order, so that a diff shows only news.
+
+    Its own order stays where that may be the change: for a new question, among the claims from a
+    source that has changed, and among those from code, whose order is not watched.
+    """
+    if not staleness.settings(model).holds(view):
+        return list(claims)
+    recorded = dict(model.content.draws_on)
+    as_recorded = ((name, recorded.get(name, "")) for name in records.cited_ids(claims))
+    changed = {doubt.target for doubt in since(view, as_recorded)}
+
+    def may_have_moved(claim: Claim) -> bool:
+        return any(one.is_of_code or one.id in changed for one in claim.citations)
+
+    moving = filter(may_have_moved, claims)
+    ordered = ordering.as_before(claims, cited_text.read(model.content.body))
+    return [next(moving) if may_have_moved(claim) else claim for claim in ordered]
 
 
 def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:

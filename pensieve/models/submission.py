@@ -6,12 +6,11 @@ from typing import Any
 
 from pensieve.bank.folder import Bank
 from pensieve.deps import open_view
-from pensieve.deps.sources import since
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.errors import InputError, PensieveError
-from pensieve.formats.claims import cited_text, ordering
+from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import brief, guards, inputs, operations, records, staleness
 from pensieve.models import model as models
@@ -123,25 +122,7 @@ def accept(
         faults.append(fault)
     room = model.require_definition().max_tokens
     audience = Audience.of_bank_file(view, model.note.path)
-    accepted = checking.accept(checked._replace(faults=faults), room, model.text, audience)
-    return accepted._replace(claims=_in_old_order(view, model, accepted.claims))
-
-
-def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Claim]:
-    """Return a reader's claims in the model's old order, so that a diff shows only news.
-
-    Those from a source that has changed keep the reader's order, which may be the change. So do
-    all in place of a draft, or of a text that needed no mending.
-    """
-    if model.is_a_draft or (staleness.of(view, model).is_fresh and not model.hand_edited):
-        return list(claims)
-    ordered = ordering.as_before(claims, cited_text.read(model.content.body))
-    recorded = dict(model.content.draws_on)
-    as_recorded = ((name, recorded.get(name, "")) for name in records.cited_ids(claims))
-    changed = {doubt.target for doubt in since(view, as_recorded)}
-    moving = [claim for claim in claims if changed.intersection(records.cited_ids([claim]))]
-    in_turn = iter(moving)
-    return [next(in_turn) if claim in moving else claim for claim in ordered]
+    return checking.accept(checked._replace(faults=faults), room, model.text, audience)
 
 
 def _require_form(submission: object, schema: schemas.Schema, form: str) -> None:

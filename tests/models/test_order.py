@@ -1,49 +1,58 @@
-"""Whoever brings a model up to date, the claims that still hold stay in their places."""
+"""A refresh keeps the old order of a model's claims, unless the order may be what has changed."""
 
 import pytest
 
 from pensieve.formats.claims import cited_text
 from tests.fake_api import claim, says
 
-NOTES = {
-    "heat": "The kiln is fired at 900 degrees.",
-    "time": "The kiln is fired for a day.",
-    "fuel": "The kiln is fired with gas.",
-}
+HEAT = claim("It is fired at 900 degrees.", "heat", "The kiln is fired at 900 degrees.")
+TIME = claim("It is fired for a day.", "time", "The kiln is fired for a day.")
+LOAD = claim("Load the shelves.", "code:src/kiln.py", "load_the_shelves()")
+LIGHT = claim("Light the burner.", "code:src/kiln.py", "light_the_burner()")
 
 
-@pytest.fixture(params=["agent", "llm"])
-def written(request, project):
-    """Return a function that writes a claim from each of some notes, and returns the stored order."""
-    for name in ("heat", "time"):
-        project.note(name, NOTES[name])
-    models = project.api.models
-    models.create("Kiln", "How is the kiln fired?", id="m", wait=True, stale_when="any")
-
-    def write(*names):
-        claims = [claim(NOTES[name], name, NOTES[name]) for name in names]
-        if request.param == "agent":
-            models.submit("m", {"basis": models.brief("m").basis, "claims": claims}, force=True)
-        else:
-            request.getfixturevalue("server").script = [says({"claims": claims})]
-            models.refresh("m", wait=True, force=True, engine="anthropic")
-        return [one.citations[0].id for one in cited_text.read(models.show("m").content)]
-
-    return write
+@pytest.fixture
+def kiln(project):
+    project.note("heat", "The kiln is fired at 900 degrees.")
+    project.note("time", "The kiln is fired for a day.")
+    project.code("src/kiln.py", "def fire():\n    load_the_shelves()\n    light_the_burner()\n")
+    project.commit()
+    project.api.models.create("Kiln", "How is the kiln fired?", id="m", paths=["src/*"], wait=True)
+    return project
 
 
-def test_an_update_keeps_the_old_order(project, written):
-    written("heat", "time")
-    project.note("fuel", NOTES["fuel"])
-    assert written("time", "fuel", "heat") == ["heat", "time", "fuel"]
+def stored(project):
+    return [one.text for one in cited_text.read(project.api.models.show("m").content)]
 
 
-def test_a_text_that_replaces_a_hand_edit_keeps_the_old_order(project, written):
-    written("heat", "time")
-    project.replace("models/m.md", "- The kiln is fired at 900", "- The kiln is fired at 950")
-    assert written("time", "heat") == ["heat", "time"]
+def texts(*claims):
+    return [one["text"] for one in claims]
 
 
-def test_a_fresh_model_that_is_written_again_takes_the_new_order(written):
-    assert written("heat", "time") == ["heat", "time"]
-    assert written("time", "heat") == ["time", "heat"]
+def refreshed(project, server, *claims):
+    server.script = [says({"claims": list(claims)})]
+    project.api.models.refresh("m", wait=True, force=True)
+    return stored(project)
+
+
+def test_an_llm_that_shuffles_the_claims_changes_nothing(kiln, server):
+    refreshed(kiln, server, HEAT, TIME)
+    assert refreshed(kiln, server, TIME, HEAT) == texts(HEAT, TIME)
+
+
+def test_steps_from_code_take_the_llms_order(kiln, server):
+    refreshed(kiln, server, LOAD, LIGHT)
+    kiln.code("src/kiln.py", "def fire():\n    light_the_burner()\n    load_the_shelves()\n")
+    assert refreshed(kiln, server, LIGHT, LOAD) == texts(LIGHT, LOAD)
+
+
+def test_the_answer_to_a_new_question_takes_the_llms_order(kiln, server):
+    refreshed(kiln, server, HEAT, TIME)
+    kiln.replace("models/m.md", "How is the kiln fired?", "How long is the kiln fired?")
+    assert refreshed(kiln, server, TIME, HEAT) == texts(TIME, HEAT)
+
+
+def test_an_agents_order_is_its_own(kiln):
+    for claims in ([HEAT, TIME], [TIME, HEAT]):
+        kiln.api.models.submit("m", {"basis": kiln.api.models.brief("m").basis, "claims": claims})
+        assert stored(kiln) == texts(*claims)

@@ -70,11 +70,8 @@ def _item(standing: Standing, page: Audience | None, lines: int = deps.LONG) -> 
     """Return an item on the gravest kind of thing that needs a reader in a note, if any does."""
     view, note, freshness = standing.view, standing.note, standing.freshness
     if freshness and not freshness.is_fresh:
-        kind, why, shown = (
-            f"{freshness.state}_model",
-            f"{freshness}.",
-            [*evidence.of_model(freshness)],
-        )
+        kind, why = f"{freshness.state}_model", f"{freshness}."
+        shown = list(evidence.of_model(freshness))
         if remedies.waits_for_notes(freshness.doubts):
             why += " Settle the notes first."
     elif stale := deps.certain(standing.failing):
