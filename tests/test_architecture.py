@@ -158,6 +158,7 @@ def test_the_library_never_prints_or_exits():
         (["recall", "queue"], set()),
         (["model", "show", "releasing"], set()),
         (["status"], set()),
+        (["check"], {"pensieve.models.amending"}),
     ],
 )
 def test_start_up_imports_on_a_warm_index(project, arguments, also_absent):

@@ -1,6 +1,6 @@
 """Changing single claims of a model. The rest, and whatever else makes it stale, stay as they are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pensieve.code import quotes
 from pensieve.deps import diffs, sources
@@ -25,6 +25,10 @@ def requoted(view: View, claim: Claim) -> Claim:
         return Citation(one.id, diffs.nearest(view, quotes.path_of(one.id), one.quote) or one.quote)
 
     return claim._replace(citations=tuple(map(anew, claim.citations)))
+
+
+def all_requoted(view: View, claims: Iterable[Claim]) -> dict[Claim, Claim]:
+    return {claim: requoted(view, claim) for claim in claims}
 
 
 def edited(view: View, model: Model, old: str, new: str) -> dict[Claim, Claim]:

@@ -1,8 +1,9 @@
-"""Confirming a stale model: its text stays, and it rests on the evidence as that is now."""
+"""Confirming a stale model: its text stays, and it rests on the evidence as that is now.
+
+`check` asks about every stale model, so what writes is imported only when it is needed.
+"""
 
 from pensieve.deps import open_view
-from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import amending, records
 from pensieve.models import model as models
 from pensieve.models.staleness import Freshness
 from pensieve.models.states import PENDING
@@ -16,9 +17,12 @@ def obstacle(freshness: Freshness) -> str:
 
     Every claim must pass the citation check, with its changed code quoted anew.
     """
-    changes = _requoted(freshness)
-    if changes and (problem := amending.obstacle(freshness.view, freshness.model, changes)):
-        return problem.removesuffix(".")
+    if lost := freshness.lost_quotes():
+        from pensieve.models import amending
+
+        changes = amending.all_requoted(freshness.view, lost)
+        if problem := amending.obstacle(freshness.view, freshness.model, changes):
+            return problem.removesuffix(".")
     quotes = freshness.code_quotes
     rest = freshness._replace(doubts=[one for one in freshness.doubts if one.anchor not in quotes])
     if rest.state == PENDING or not all(doubt.can_be_confirmed for doubt in rest.doubts):
@@ -35,12 +39,10 @@ def is_advised(freshness: Freshness) -> bool:
 
 def write(freshness: Freshness) -> None:
     """Confirm a model that has no `obstacle`. The caller holds the write lock."""
+    from pensieve.models import amending, records
+
     view, model = freshness.view, freshness.model
-    if changes := _requoted(freshness):
+    if changes := amending.all_requoted(view, freshness.lost_quotes()):
         amending.write(view, model, changes)
     with open_view(view.bank) as now:
         records.renew(now.under(model.require_definition().scope), models.require(now, model.id))
-
-
-def _requoted(freshness: Freshness) -> dict[Claim, Claim]:
-    return {claim: amending.requoted(freshness.view, claim) for claim in freshness.lost_quotes()}
