@@ -227,7 +227,7 @@ def _one_a_note(hits: Sequence[Hit]) -> list[Mention]:
 def _mention(hits: Sequence[Hit]) -> Mention:
     """Return one note's hits as one mention."""
     first, text = hits[0], "\n\n".join(hit.text for hit in hits)
-    drift = list(dict.fromkeys(message for hit in hits for message in hit.drift))
+    drift = deps.messages(doubt for hit in hits for doubt in hit.doubts)
     note, layer = first.note, first.view.bank.name
     return Mention(first.id, note.title, text, first.line, drift, layer, note.type)
 

@@ -19,12 +19,16 @@ from pensieve.search.view import View
 
 def destination(view: View, doubt: Doubt) -> Pin | None:
     """Return a pin to the one place where a doubt's definition now stands unchanged, or None."""
-    anchor, code = doubt.anchor, code_of(view)
+    anchor = doubt.anchor
     if not isinstance(anchor, citations.Pinned) or doubt.state not in (MOVED, GONE):
         return None
-    pin = anchor.pin
+    return view.moment.once(("destination", anchor), lambda: _find(view, anchor, doubt.state))
+
+
+def _find(view: View, anchor: citations.Pinned, state: str) -> Pin | None:
+    code, pin = code_of(view), anchor.pin
     with suppress(Unreadable, GitError, resolving.NoPin):
-        if doubt.state == MOVED:
+        if state == MOVED:
             return resolving.resolve(code, CodeRef(citations.find(view, pin).file, pin.symbol, 0))
         if then := diffs.as_pinned(code, anchor.note, pin):
             places = [*_moved(code, then, pin), *_renamed(code, then, pin)]

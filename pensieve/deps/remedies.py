@@ -1,4 +1,4 @@
-"""What to run in order to settle a doubt. Every surface takes its commands from here."""
+"""What to run in order to settle a doubt."""
 
 from collections.abc import Collection, Sequence
 from typing import Protocol

@@ -99,7 +99,8 @@ def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:
 
 def unjudged(view: View, shown: Iterable[FactHistory]) -> list[Doubt]:
     """Return the first reason why these histories are not yet an answer, if there is one."""
-    return list(filter(None, [first_doubt(view, _comparisons(view, shown))]))
+    doubt = first_doubt(view, _comparisons(view, shown))
+    return [doubt] if doubt else []
 
 
 def _comparisons(view: View, shown: Iterable[FactHistory]) -> Iterator[Compared]:

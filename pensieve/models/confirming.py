@@ -23,8 +23,8 @@ def obstacle(freshness: Freshness) -> str:
         changes = amending.all_requoted(freshness.view, lost)
         if problem := amending.obstacle(freshness.view, freshness.model, changes):
             return problem.removesuffix(".")
-    quotes = freshness.code_quotes
-    rest = freshness._replace(doubts=[one for one in freshness.doubts if one.anchor not in quotes])
+    others = [doubt for doubt in freshness.doubts if doubt not in freshness.of_code]
+    rest = freshness._replace(doubts=others)
     if rest.state == PENDING or not all(doubt.can_be_confirmed for doubt in rest.doubts):
         return str(rest)
     if claim := next(iter(rest.broken_claims()), None):

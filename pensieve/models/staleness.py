@@ -32,9 +32,9 @@ class Freshness(Record):
 
     view: View
     model: Model
-    anchors: list[Anchor]
-    raised: list[Doubt]  # All that they raise.
     doubts: list[Doubt]  # One for each thing that changed. None names a note outside the view.
+    code_quotes: list[CodeQuote]
+    of_code: list[Doubt]  # One for each of those that no longer holds.
 
     @property
     def state(self) -> str:
@@ -53,13 +53,9 @@ class Freshness(Record):
     def __str__(self) -> str:
         return describe(self.state, self.reasons)
 
-    @property
-    def code_quotes(self) -> list[CodeQuote]:
-        return [anchor for anchor in self.anchors if isinstance(anchor, CodeQuote)]
-
     def lost_quotes(self) -> dict[Claim, list[CodeQuote]]:
         """Return each claim that quotes code which has changed, with those quotes."""
-        doubted = [doubt.anchor for doubt in self.raised]
+        doubted = [doubt.anchor for doubt in self.of_code]
         lost = {quote.citation: quote for quote in self.code_quotes if quote in doubted}
         claims = cited_text.read(self.model.content.body)
         each = ((claim, [lost[one] for one in claim.citations if one in lost]) for claim in claims)
@@ -100,7 +96,9 @@ def of(view: View, model: Model, above: frozenset[str] = frozenset()) -> Freshne
     own = view.under(model.definition.scope) if model.definition else view
     anchors = list(_anchors(own, model, above | {model.note.id}))
     raised = deps.doubts_of(own, anchors)
-    return Freshness(view, model, anchors, raised, _one_for_each_change(view, raised))
+    quotes = [anchor for anchor in anchors if isinstance(anchor, CodeQuote)]
+    of_code = [doubt for doubt in raised if isinstance(doubt.anchor, CodeQuote)]
+    return Freshness(view, model, _one_for_each_change(view, raised), quotes, of_code)
 
 
 def advice(view: View, model_id: str) -> str:

@@ -47,9 +47,9 @@ class ShownModel(Record):
 def describe(view: View, note: Note, links: Links) -> ShownModel:
     model = stored.load(view, note)
     info = serving.info(view, model)
-    reasons = []
+    claims, reasons = serving.served(view, model).claims, []
     for at, doubt in enumerate(staleness.of(view, model).doubts):
-        caption, lines = _cause(view, model, doubt) if at < _EXPLAINED else ("", [])
+        caption, lines = _cause(view, model, claims, doubt) if at < _EXPLAINED else ("", [])
         reasons.append(ShownReason(doubt.target or None, doubt.message, caption, lines))
     return ShownModel(
         query=info.source_query,
@@ -61,10 +61,12 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
     )
 
 
-def _cause(view: View, model: stored.Model, doubt: Doubt) -> tuple[str, list[str]]:
+def _cause(
+    view: View, model: stored.Model, claims: list[Claim], doubt: Doubt
+) -> tuple[str, list[str]]:
     """Return a caption, and lines of HTML. With no lines, the page shows `review`'s evidence."""
     if doubt.beneath or not view.get(doubt.target):
-        citing = cited_text.citing(serving.served(view, model).claims, doubt.target)
+        citing = cited_text.citing(claims, doubt.target)
         return "The model still says", [escape(_opening(claim)) for claim in citing]
     change = doubt.anchor.change(view, LONG)
     as_cited = _plain if model.is_a_draft else markdown.plain_quote  # A quote may be cut anywhere.

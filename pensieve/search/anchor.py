@@ -33,10 +33,9 @@ class Change(Record):
 
     diff: str = ""
     code: str = ""  # The present text, if there is no diff.
-    reworded: Sequence[
-        tuple[str, str]
-    ] = ()  # Of a note: each text that is lost, and its successor.
-    in_place: Sequence[str] = ()  # Or else the passages in which the cited words stand today.
+    # Of a note: each lost text with its successor, or else the passages where the words now stand.
+    reworded: Sequence[tuple[str, str]] = ()
+    in_place: Sequence[str] = ()
 
     @property
     def markdown(self) -> str:

@@ -90,8 +90,8 @@ def _from_timeline(
         return None
     if facts.answers and not asked:
         doubts += anchors.unjudged(run.view, facts.sure)
-    sources = [hit.note.id for hit in hits if not hit.via]
-    found = briefing.make(run.view, hits, ANSWERED if answers else PARTIAL, sources, doubts)
+    found = briefing.make(run.view, hits, ANSWERED if answers else PARTIAL, doubts=doubts)
+    found = found._replace(sources=[note.id for note in notes_of(found.known)])
     if asked:
         run.undated = asked.rest
         start, end = asked.period.days

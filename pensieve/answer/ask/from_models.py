@@ -20,21 +20,23 @@ _VIA = {roles.PITFALL: PITFALL, roles.PATH: NEXT}
 def from_model(view: View, note: Note) -> Briefing:
     """Return the answer of a fresh model, with each claim at the place that it cites."""
     model = models.load(view, note)
-    served = serving.served(view, model)
-    hits = [
-        _at_its_source(view, note, claim)._replace(
-            via=_VIA.get(roles.of_heading(claim.section), "")
-        )
-        for claim in served.claims
-    ]
-    hits += (Hit.saying(view, note, text, caption="Added by hand") for text in served.own)
-    cited = (citation.id for citation in cited_text.citations(served.claims))
-    return briefing.make(view, hits, ANSWERED, [note.id, *cited])._replace(
+    hits, sources = _hits_and_sources(view, model)
+    return briefing.make(view, hits, ANSWERED, sources)._replace(
         via="model",
         engine=model.engine or "extractive",
         spent=Spent(reads=1, calls=1),
         trace=[f"read {note.id}"],
     )
+
+
+def _hits_and_sources(view: View, model: models.Model) -> tuple[list[Hit], list[str]]:
+    note, served = model.note, serving.served(view, model)
+    hits = []
+    for claim in served.claims:
+        via = _VIA.get(roles.of_heading(claim.section), "")
+        hits.append(_at_its_source(view, note, claim)._replace(via=via))
+    hits += (Hit.saying(view, note, text, caption="Added by hand") for text in served.own)
+    return hits, [note.id, *(citation.id for citation in cited_text.citations(served.claims))]
 
 
 def _at_its_source(view: View, model: Note, claim: Claim) -> Hit:
@@ -64,13 +66,14 @@ def with_draft(plain: Briefing, note: Note) -> Briefing:
 
     if plain.outcome == UNKNOWN and not serving.has_a_match(view, model):
         return plain.adding(notice("show"))
-    said, draft = [squash(hit.text) for hit in plain.hits], from_model(view, note)
-    new = (hit for hit in draft.hits if not any(text in squash(hit.text) for text in said))
+    said = [squash(hit.text) for hit in plain.hits]
+    drafted, sources = _hits_and_sources(view, model)
+    new = (hit for hit in drafted if not any(text in squash(hit.text) for text in said))
     hits = [*plain.hits, *(hit._replace(caption=hit.caption or "Draft") for hit in new)]
-    outcome, sources = ANSWERED if plain.is_sure else PARTIAL, [*draft.sources, *plain.sources]
-    return briefing.make(view, hits, outcome, sources, plain.doubts)._replace(
+    outcome = ANSWERED if plain.is_sure else PARTIAL
+    return briefing.make(view, hits, outcome, [*sources, *plain.sources], plain.doubts)._replace(
         explore=[notice("brief")],
-        via=draft.via,
+        via="model",
         spent=plain.spent._replace(reads=plain.spent.reads + 1, calls=plain.spent.calls + 1),
-        trace=[*plain.trace, *draft.trace],
+        trace=[*plain.trace, f"read {note.id}"],
     )

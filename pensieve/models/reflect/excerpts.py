@@ -8,6 +8,7 @@ from pensieve.engines import tokens
 from pensieve.facts import statements
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.search.anchor import messages
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.sequences import grouped
@@ -113,12 +114,11 @@ def described(hits: Iterable[Hit]) -> list[dict[str, object]]:
         first, note, text = own[0], own[0].note, _under_their_headings(own)
         if not is_code(first):  # Code is masked whole, before it is cut.
             text = _without_secrets_of(first.view.content(note).body, text)
-        drift = list(dict.fromkeys(message for hit in own for message in hit.drift))
         extras = {
             "title": _title(note, text),
             "date": note.date,
             "retired": note.retired,
-            "drift": drift,
+            "drift": messages(doubt for hit in own for doubt in hit.doubts),
         }
         item: dict[str, object] = {"id": first.id, "type": note.type}
         item |= {key: value for key, value in extras.items() if value}

@@ -17,7 +17,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking
 from pensieve.models.reflect.code_files import READING, SEARCHING
 from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
-from pensieve.models.reflect.excerpts import described, for_a_writer
+from pensieve.models.reflect.excerpts import described
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
 from pensieve.text.dates import day_range
@@ -103,9 +103,9 @@ def _previous(dossier: Dossier) -> dict[str, list[str]]:
 
 def _notes(desk: Desk, hits: Sequence[Hit]) -> list[dict[str, object]]:
     """Describe the passages, and mark each note that only some of the questions may draw on."""
-    items = described(hits)
-    for item, own in zip(items, for_a_writer(hits), strict=True):
-        if numbers := desk.only_for(own[0].note):
+    items, notes = described(hits), {hit.id: hit.note for hit in hits}
+    for item in items:
+        if numbers := desk.only_for(notes[str(item["id"])]):
             item["only_for"] = numbers
     return items
 

@@ -93,14 +93,14 @@ def of_note(view: View, note: Note, audience: Audience) -> Case:
 def of_model(view: View, model: Model) -> Case:
     """Return the claims of a model whose quoted code has changed."""
     freshness = staleness.of(view, model)
-    lost, watched = freshness.lost_quotes(), freshness.code_quotes
+    lost = freshness.lost_quotes()
     changes = [
         {"id": one.citation.id, "diff": one.change(view, diffs.WHOLE).diff}
         for quoted in lost.values()
         for one in quoted
     ]
-    doubts = [doubt for doubt in freshness.raised if doubt.anchor in watched]
-    return Case(model.note, doubts, [claim.text for claim in lost], changes, quotes=watched)
+    texts = [claim.text for claim in lost]
+    return Case(model.note, freshness.of_code, texts, changes, quotes=freshness.code_quotes)
 
 
 def batches(cases: Sequence[Case]) -> Iterator[list[Case]]:
