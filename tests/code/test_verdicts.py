@@ -137,6 +137,15 @@ def test_recall_why_show_reflect_the_hook_and_the_page_all_mark_it(net):
     assert CHANGED in (net.path / "page.html").read_text()
 
 
+def test_an_answer_that_only_changed_code_lowers_did_not_stop_for_its_budget(net):
+    net.note("retries", "A connection that times out is tried again after some seconds.")
+    net.write("config.toml", "[budget]\nreads = 1\n")
+    assert net.api.ask(QUESTION, learn=False).stopped == "answered"
+    change(net, "dial(", "dial_up(")
+    answer = net.api.ask(QUESTION, learn=False)
+    assert (answer.outcome, answer.stopped) == ("partial", "no_new_information")
+
+
 def test_an_llm_is_told_of_drift_as_an_agent_is(net, server):
     server.script = [says({"claims": []})]
     change(net, "dial(", "dial_up(")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pensieve.answer.ask.answer import Briefing, Spent
 from pensieve.answer.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.note import EVIDENCE_TYPES, FACTS_AND_OBSERVATIONS, Note
+from pensieve.search.ranking.confidence import ANSWERED
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_first, best_of_each_note
 from pensieve.search.view import Place, View
@@ -117,7 +118,7 @@ class Exploration:
         return found._replace(
             via="slow" if self._is_resumed else via,
             spent=Spent(**self.budget.spent, llm_calls=llm_calls),
-            stopped="answered" if found.is_sure else stopped,
+            stopped=found.stopped if found.fit == ANSWERED else stopped,
             trace=self.trace,
         )
 
