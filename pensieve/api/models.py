@@ -16,12 +16,11 @@ from pensieve.search.view import View
 from pensieve.text.terms import slug
 
 if TYPE_CHECKING:
-    from pensieve.api.quoted import BriefPassage
-    from pensieve.models.brief import Brief, ModelBrief
+    from pensieve.api.briefs import GroupBrief, ModelBrief
+    from pensieve.models.agent_submissions import Submitted, SubmittedAll
     from pensieve.models.history import Version
     from pensieve.models.operations import Operation
     from pensieve.models.refresh import RefreshPlan
-    from pensieve.models.submission import Submitted, SubmittedAll
 
 
 class Models:
@@ -121,35 +120,32 @@ class Models:
 
         return self._context.read(plans)
 
-    def brief(
-        self, id: str, *, search: Sequence[str] = (), page: int = 1
-    ) -> ModelBrief[BriefPassage]:
+    def brief(self, id: str, *, search: Sequence[str] = (), page: int = 1) -> ModelBrief:
         """Return the question, rules and evidence, for a caller that writes the model itself.
 
         Each `search` adds the evidence for other words, within the model's scope. Later pages
         hold the notes that were `omitted`.
         """
-        from pensieve.api.quoted import model_brief
-        from pensieve.models.brief import for_model
+        from pensieve.api.briefs import of_one
+        from pensieve.models.agent_briefs import for_model
 
-        def briefed(view: View) -> Brief[BriefPassage]:
-            return model_brief(for_model(view, models.require(view, id), _listed(search), page))
+        return self._context.read(
+            lambda view: of_one(for_model(view, models.require(view, id), _listed(search), page))
+        )
 
-        return self._context.read(briefed).of_its_one_model()
-
-    def brief_all(self, *, search: Sequence[str] = (), page: int = 1) -> Brief[BriefPassage]:
+    def brief_all(self, *, search: Sequence[str] = (), page: int = 1) -> GroupBrief:
         """Return one brief for the models in scope that are stale, pending or drafts.
 
         Those with other evidence are named in `waiting`, and are in a later brief.
         """
-        from pensieve.api.quoted import model_brief
-        from pensieve.models.brief import for_all
+        from pensieve.api.briefs import of_group
+        from pensieve.models.agent_briefs import for_all
 
-        return self._context.read(lambda view: model_brief(for_all(view, _listed(search), page)))
+        return self._context.read(lambda view: of_group(for_all(view, _listed(search), page)))
 
     def submit(self, id: str, submission: Mapping[str, Any], *, force: bool = False) -> Submitted:
         """Write a model from `{"basis", "claims"}`. A claim that fails is named and left out."""
-        from pensieve.models.submission import submit
+        from pensieve.models.agent_submissions import submit
 
         return self._context.write(
             lambda view: submit(view, models.require(view, id), submission, force=force)
@@ -157,7 +153,7 @@ class Models:
 
     def submit_all(self, submission: Mapping[str, Any], *, force: bool = False) -> SubmittedAll:
         """Write models from `{"basis", "models": [{"id", "claims"}]}`. Each may fail by itself."""
-        from pensieve.models.submission import submit_all
+        from pensieve.models.agent_submissions import submit_all
 
         return self._context.write(lambda view: submit_all(view, submission, force=force))
 

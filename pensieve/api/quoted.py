@@ -5,13 +5,12 @@ JSON that programs see.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from pensieve import deps
 from pensieve.answer.ask.answer import CONFIRM as CONFIRM
 from pensieve.answer.ask.answer import NO_ANSWER as NO_ANSWER
 from pensieve.answer.ask.answer import Briefing, Remark, Spent
-from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.record import Record
 from pensieve.search.ranking.hit import PITFALL, Hit
 from pensieve.sequences import grouped
@@ -20,7 +19,6 @@ from pensieve.text import citations, sentences
 if TYPE_CHECKING:
     from pensieve.answer.why import ModelState
     from pensieve.code.commits import Commit
-    from pensieve.models.brief import Brief
     from pensieve.models.states import StaleModel
     from pensieve.search.view import View
 
@@ -230,28 +228,6 @@ def _mention(hits: Sequence[Hit]) -> Mention:
     drift = deps.messages(doubt for hit in hits for doubt in hit.doubts)
     note, layer = first.note, first.view.bank.name
     return Mention(first.id, note.title, text, first.line, drift, layer, note.type)
-
-
-# model brief
-
-
-class BriefPassage(Record):
-    id: str  # The id of its note, which is what a citation names.
-    text: str
-    title: str
-    heading: str
-    date: str
-    drift: list[str]  # How the code that it rests on has changed, if it has.
-
-
-def model_brief(found: "Brief[Hit]") -> "Brief[BriefPassage]":
-    passages = []
-    for hit in found.passages:
-        note, heading = hit.note, hit.passage.heading
-        has_a_title = note.type not in FACTS_AND_OBSERVATIONS  # Theirs is only their opening.
-        title = note.title if has_a_title else ""
-        passages.append(BriefPassage(note.id, hit.text, title, heading, note.date, [*hit.drift]))
-    return cast("Brief[BriefPassage]", found._replace(passages=passages))
 
 
 # reminders

@@ -10,10 +10,10 @@ from pensieve.code.commits import Commit
 from pensieve.facts.consolidate import Consolidation
 from pensieve.facts.retain import Retained
 from pensieve.install.plan import Plan
+from pensieve.models.agent_submissions import Submitted
 from pensieve.models.erasure import ModelLoss
 from pensieve.models.operations import Operation
 from pensieve.models.refresh import RefreshPlan
-from pensieve.models.submission import Submitted
 from pensieve.models.sync import Consolidated, Sync
 from pensieve.notes.capture import Draft
 from pensieve.notes.entries import NoteInfo

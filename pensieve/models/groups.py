@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from pensieve.models import inputs
+from pensieve.models import inputs, records
 from pensieve.models.model import Model
+from pensieve.models.records import Basis
+from pensieve.models.reflect.brief import Desk
 from pensieve.models.reflect.dossier import Dossier
 from pensieve.search.view import View
 
@@ -30,6 +32,12 @@ def dossiers(reader: View, group: Sequence[Model], *, any_code: bool = False) ->
         view = inputs.evidence_view(reader, model)
         found.append(Dossier(view, inputs.request_for(view, model, group), any_code=any_code))
     return found
+
+
+def bases(desk: Desk, group: Sequence[Model]) -> list[Basis]:
+    """Return each model's basis: all that its writer has been shown at the desk so far."""
+    pairs, seen = zip(desk.dossiers, group, strict=True), desk.seen()
+    return [records.basis(one.view, model, desk.citable(one), seen) for one, model in pairs]
 
 
 def _what_must_agree(reader: View, model: Model) -> Hashable:

@@ -48,6 +48,8 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         _is_a_readers_answer(view, model) and not serving.has_evidence(model)
     )
     news = (reason for reason in freshness.reasons if reason.kind in (NEW_EVIDENCE, SOURCE_CHANGED))
+    changes = _changes(model, freshness.changed_passages()) if is_built_on else []
+    changed = {hit.note.id for hit in changes}
     return Request(
         question=definition.source_query,
         max_tokens=definition.max_tokens,
@@ -65,7 +67,8 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         previous_text=model.text,
         behind_previous=_behind(view, model) if is_built_on else [],
         urgent=[reason.id for reason in news if reason.id],
-        changes=_changes(model, freshness.changed_passages()) if is_built_on else [],
+        changes=changes,
+        how_changed=[reason.message for reason in freshness.reasons if reason.id in changed],
     )
 
 

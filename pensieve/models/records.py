@@ -14,6 +14,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import erasure, history, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
+from pensieve.models.reflect.checking import Accepted
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import dates
@@ -53,6 +54,15 @@ class Basis(Record):
         )
 
 
+class NewText(Record):
+    """What is to be stored as a model."""
+
+    accepted: Accepted
+    author: str
+    basis: Basis
+    structured: object = None
+
+
 def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Note]) -> Basis:
     """Return the basis of a text that may cite `citable`, and that `shown` could have shaped.
 
@@ -84,23 +94,16 @@ def cited_ids(checked: Sequence[Claim]) -> list[str]:
     return sorted(name for name in cited if not name.startswith(CODE))
 
 
-def write(
-    view: View,
-    model: Model,
-    checked: Sequence[Claim],
-    made_from: Basis,
-    *,
-    author: str,
-    structured: object,
-) -> None:
+def write(view: View, model: Model, new: NewText) -> None:
     """Store checked claims as the model's text. The caller holds the write lock."""
+    checked, author, made_from = new.accepted.claims, new.author, new.basis
     previous = "" if model.is_a_draft and author != EXTRACTIVE else model.text  # For its numbers.
     text = cited_text.render(checked, previous) or _nothing(view, model, author)
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
         **_records(view, checked, made_from, cited_text.content_hash(text)),
-        "structured": structured,
+        "structured": new.structured,
         "gaps": None,  # The key that a release before 0.3 may have left.
     }
     history.save(view.bank, model, text, _seen_comment(view, checked, made_from), records)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import GONE
@@ -12,13 +13,10 @@ from pensieve.deps.sources import since
 from pensieve.engines import registry
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
-from pensieve.engines.llm import Llm
 from pensieve.errors import InputError, PensieveError, WorkError
-from pensieve.formats.claims import cited_text, ordering
-from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.claims import cited_text
 from pensieve.models import (
     authoring,
-    brief,
     groups,
     guards,
     inputs,
@@ -31,11 +29,13 @@ from pensieve.models import (
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
-from pensieve.models.records import Basis
+from pensieve.models.records import NewText
 from pensieve.models.reflect import answer, checking, llm_writer
+from pensieve.models.reflect.brief import Desk
 from pensieve.models.reflect.checking import Accepted
-from pensieve.models.reflect.dossier import Desk, Dossier
+from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.states import Reason
+from pensieve.models.submission import NoValidClaim, Submission
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import count
@@ -126,48 +126,33 @@ class _Run:
         written = answer.drafted(view, inputs.request_for(view, model))
         if not written.claims and not _may_say_it_has_none(view, model):
             raise _no_evidence(whole, model, EXTRACTIVE)
-        self._store(view, model, written, records.basis(view, model, written.seen, written.seen))
+        basis = records.basis(view, model, written.seen, written.seen)
+        self._store(view, model, NewText(written, EXTRACTIVE, basis))
 
     def _ask(self, asked: Mapping[Dossier, Model]) -> None:
-        """Have the LLM write the models. It may give no claims, but not only bad ones."""
+        """Brief the LLM, and submit its answer for each model."""
         if not asked:
             return
         llm = registry.make(self._engine, self._bank, automatic=self._automatic)
-        answers = llm_writer.answers(llm, desk := Desk(list(asked)))
-        for dossier, model in asked.items():
+        desk, group = Desk(list(asked)), list(asked.values())
+        answers = llm_writer.write(llm, desk, desk.brief())
+        for dossier, claims, basis in zip(asked, answers, groups.bases(desk, group), strict=True):
+            model, restate = asked[dossier], partial(llm_writer.structured, llm, dossier.request)
             with self.failing(model.id):
-                if dossier not in answers:
+                if claims is None:
                     raise EngineError(f"The LLM's reply had no answer for it.{_kept(model)}")
-                self._submit(llm, desk, dossier, model, answers[dossier])
+                code = dossier.quotable_code
+                given = Submission(self._engine, basis, claims, restate, code, keeps_old_order=True)
+                text = _accepted(dossier.view, model, given)
+                self._store(dossier.view, model, text, llm.warnings)
 
-    def _submit(
-        self, llm: Llm, desk: Desk, dossier: Dossier, model: Model, given: Sequence[Claim]
-    ) -> None:
-        """Accept and store an LLM's claims, as if an agent had submitted them for this brief."""
-        view, basis = dossier.view, brief.basis_of(desk, dossier, model)
-        accepted = submission.accept(view, model, given, basis, dossier.quotable_code)
-        if given and not accepted.claims:
-            reason = accepted.left_out[0].reason
-            raise EngineError(f"No claim had a valid citation and fitted. {reason}{_kept(model)}")
-        structured = llm_writer.structured(llm, dossier.request, accepted.claims)
-        accepted = accepted._replace(claims=_in_old_order(view, model, accepted.claims))
-        self._store(view, model, accepted, basis, structured, llm.warnings)
-
-    def _store(
-        self,
-        view: View,
-        model: Model,
-        written: Accepted,
-        basis: Basis,
-        structured: object = None,
-        warnings: Sequence[str] = (),
-    ) -> None:
+    def _store(self, view: View, model: Model, text: NewText, warnings: Sequence[str] = ()) -> None:
         """Write a model's file, unless something has overtaken its refresh."""
-        bank, author, claims = self._bank, self._engine, written.claims
+        bank, written = self._bank, text.accepted
         if written.refused:
             left_out = count(written.refused, "claim")
             bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
-        sources = checking.notes_cited(view, claims)
+        sources = checking.notes_cited(view, written.claims)
         with bank.writing(), open_view(bank) as now:
             current = models.require(now, model.id)
             stored = operations.get(bank, self._operations[model.id].id)
@@ -178,8 +163,17 @@ class _Run:
                 raise WorkError("Its text was changed during the refresh. That text is kept.")
             if _lost_a_source(now, sources):
                 raise WorkError("A source was removed during the refresh. Refresh it again.")
-            records.write(now, current, claims, basis, author=author, structured=structured)
-        self.outcomes[model.id] = _summary(view, model, written, author, warnings)
+            records.write(now, current, text)
+        self.outcomes[model.id] = _summary(view, model, written, text.author, warnings)
+
+
+def _accepted(view: View, model: Model, given: Submission) -> NewText:
+    """Accept an LLM's claims. If none is valid, that is the engine's failure."""
+    try:
+        return submission.accept(view, model, given)
+    except NoValidClaim as refusal:
+        reason = refusal.faults[0].reason + _kept(model)
+        raise EngineError(f"No claim had a valid citation and fitted. {reason}") from None
 
 
 def _summary(
@@ -195,26 +189,6 @@ def _summary(
     if warnings:
         done += f". {' '.join(warnings)}"
     return done
-
-
-def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Claim]:
-    """Return an LLM's claims in the model's old order, so that a diff shows only news.
-
-    Its own order stays where that may be the change: for a new question, among the claims from a
-    source that has changed, and among those from code, whose order is not watched.
-    """
-    if not staleness.settings(model).holds(view):
-        return list(claims)
-    recorded = dict(model.content.draws_on)
-    as_recorded = ((name, recorded.get(name, "")) for name in records.cited_ids(claims))
-    changed = {doubt.target for doubt in since(view, as_recorded)}
-
-    def may_have_moved(claim: Claim) -> bool:
-        return any(one.is_of_code or one.id in changed for one in claim.citations)
-
-    moving = filter(may_have_moved, claims)
-    ordered = ordering.as_before(claims, cited_text.read(model.content.body))
-    return [next(moving) if may_have_moved(claim) else claim for claim in ordered]
 
 
 def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:
@@ -307,5 +281,5 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
         engine=choice.name,
         in_scope=view.size(definition.evidence_types).notes,
         evidence=evidence,
-        estimated_tokens=llm_writer.estimated_tokens(Desk([dossier])),
+        estimated_tokens=llm_writer.estimated_tokens(Desk([dossier]).brief()),
     )

@@ -1,123 +1,59 @@
-"""Accepting a reader's claims for a model: the calling agent's by `model submit`, or an LLM's."""
+"""Accepting a reader's claims as a model's text, whether an LLM or the calling agent wrote them."""
 
-import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from pensieve.bank.folder import Bank
-from pensieve.deps import open_view
-from pensieve.engines import schemas
-from pensieve.engines.base import AGENT, EXTRACTIVE
-from pensieve.engines.schemas import TEXT, many, record
-from pensieve.errors import InputError, PensieveError
-from pensieve.formats.claims import cited_text
+from pensieve.deps.sources import since
+from pensieve.errors import InputError
+from pensieve.formats.claims import cited_text, ordering
+from pensieve.formats.claims.citations import Fault
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import brief, guards, inputs, operations, records, staleness
-from pensieve.models import model as models
+from pensieve.models import records, staleness
 from pensieve.models.model import Model
-from pensieve.models.records import Basis
+from pensieve.models.records import Basis, NewText
 from pensieve.models.reflect import checking
 from pensieve.models.reflect.checking import Accepted
-from pensieve.models.states import Reason
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
-from pensieve.text.escape import one_line
-from pensieve.text.secrets import refuse_secret
-from pensieve.text.sentences import shorten
-
-_MOST_CLAIMS = 1000  # Far more than the largest model holds.
-_FAULTS_NAMED = 20
-_OPEN = {"additionalProperties": True}  # An agent's further keys are ignored.
-_CITATION = record(id=TEXT, quote=TEXT) | _OPEN
-_CLAIM = record(text=TEXT, section={"type": ["string", "null"]}, citations=many(_CITATION))
-_CLAIMS = many(_CLAIM | _OPEN | {"required": ["text"]}) | {"maxItems": _MOST_CLAIMS}
-_ONE = record(basis=TEXT, claims=_CLAIMS) | _OPEN
-_ONE_FORM = '{"basis": …, "claims": [{"text": …, "citations": [{"id": …, "quote": …}]}]}'
-_ALL = record(basis=TEXT, models=many(record(id=TEXT) | _OPEN)) | _OPEN
-_ALL_FORM = '{"basis": …, "models": [{"id": …, "claims": […]}]}'
 
 
-class LeftOut(Record):
-    claim: int  # Its place in the submission, from 1.
-    text: str
-    reason: str
+class Submission(Record):
+    """A reader's answer to a brief, for one model."""
 
-    def __str__(self) -> str:
-        return f"Claim {self.claim} ({shorten(self.text, 60)}): {self.reason}"
-
-
-class Submitted(Record):
-    id: str
-    state: str
-    reasons: list[Reason]
-    engine: str
-    written: int
-    dropped: int  # Claims that failed the citation check.
-    left_out: list[LeftOut]  # Those claims, and any refused or over `max_tokens`.
+    author: str
+    basis: Basis
+    claims: Sequence[Claim]  # None at all say that nothing answers the question.
+    restate: Callable[[Sequence[Claim]], object]  # Gives the valid ones in the model's schema.
+    code: set[str] | None = None  # The source files that they may quote, if not all.
+    keeps_old_order: bool = False  # An agent's does not, since it can put steps in a new order.
 
 
-class SubmittedAll(Record):
-    written: list[Submitted]
-    failed: dict[str, str]  # Why each of the other models was not written, by its id.
+class NoValidClaim(InputError):
+    """Raised when a submission has claims, and all are left out."""
+
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        super().__init__("No claim is valid, so nothing was written.")
+        self.faults = faults
 
 
-def submit_all(reader: View, submission: Any, *, force: bool) -> SubmittedAll:
-    """Like `submit`, for each model of a submission. One that fails does not hold up the rest."""
-    _require_form(submission, _ALL, _ALL_FORM)
-    done = SubmittedAll([], {})
-    for part in submission["models"]:
-        try:
-            model, own = models.require(reader, part["id"]), {**part, "basis": submission["basis"]}
-            done.written.append(submit(reader, model, own, force=force))
-        except PensieveError as error:
-            done.failed[part["id"]] = str(error)
-    return done
+def accept(view: View, model: Model, given: Submission) -> NewText:
+    """Return what may be written of a submission. `view` is the model's `evidence_view`."""
+    accepted = _checked(view, model, given)
+    if given.claims and not accepted.claims:
+        raise NoValidClaim(accepted.left_out)
+    structured = given.restate(accepted.claims) if accepted.claims else None
+    if given.keeps_old_order:
+        accepted = accepted._replace(claims=_in_old_order(view, model, accepted.claims))
+    return NewText(accepted, given.author, given.basis, structured)
 
 
-def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submitted:
-    """Check submitted claims and write the valid ones. The caller holds the write lock.
-
-    No claims at all say that nothing answers the question.
-    """
-    _require_form(submission, _ONE, _ONE_FORM)
-    given = list(map(cited_text.from_data, submission["claims"]))
-    definition = model.require_definition()
-    guards.require_no_edits(model, force=force)
-    basis = brief.basis_named(reader, model, submission["basis"])
-    view = inputs.evidence_view(reader, model)
-    accepted = accept(view, model, given, basis)
-    left_out = [
-        LeftOut(fault.position + 1, one_line(given[fault.position].text), fault.reason)
-        for fault in accepted.left_out
-    ]
-    if given and not accepted.claims:
-        lines = map(str, left_out[:_FAULTS_NAMED])
-        raise InputError("\n".join(["No claim is valid, so nothing was written.", *lines]))
-    structured = _structured(submission, definition.response_schema) if given else None
-
-    records.write(view, model, accepted.claims, basis, author=AGENT, structured=structured)
-    _call_off_extractive_work(reader.bank, model)
-    with open_view(reader.bank) as now:
-        freshness = staleness.of(now.under(reader.scope), models.require(now, model.id))
-    written, dropped = len(accepted.claims), accepted.dropped
-    return Submitted(
-        model.id, freshness.state, freshness.reasons, AGENT, written, dropped, left_out
-    )
-
-
-def accept(
-    view: View, model: Model, given: Sequence[Claim], basis: Basis, code: set[str] | None = None
-) -> Accepted:
-    """Return the claims that may be written. `code` limits the source files that they may quote.
-
-    They are checked against the basis's notes as those are now, so forgotten text is refused.
-    """
-    checked = checking.check(view, given, view.each(basis.sources), code)
-    changed = basis.changed(view)
+def _checked(view: View, model: Model, given: Submission) -> Accepted:
+    """Check the claims against the basis's notes as those are now, so forgotten text is refused."""
+    checked = checking.check(view, given.claims, view.each(given.basis.sources), given.code)
+    changed = given.basis.changed(view)
     faults = []
     for fault in checked.faults:
-        if moved := changed.intersection(records.cited_ids([given[fault.position]])):
+        if moved := changed.intersection(records.cited_ids([given.claims[fault.position]])):
             fault = fault._replace(reason=f"{min(moved)} has changed or gone since the brief.")
         faults.append(fault)
     room = model.require_definition().max_tokens
@@ -125,24 +61,21 @@ def accept(
     return checking.accept(checked._replace(faults=faults), room, model.text, audience)
 
 
-def _require_form(submission: object, schema: schemas.Schema, form: str) -> None:
-    if fault := schemas.misfit(submission, schema):
-        raise InputError(f"The submission is malformed {one_line(fault)}. It has the form {form}.")
+def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Claim]:
+    """Return the claims in the model's old order, so that a diff shows only news.
 
+    Their own order stays where that may be the change: for a new question, among the claims from a
+    source that has changed, and among those from code, whose order is not watched.
+    """
+    if not staleness.settings(model).holds(view):
+        return list(claims)
+    recorded = dict(model.content.draws_on)
+    as_recorded = ((name, recorded.get(name, "")) for name in records.cited_ids(claims))
+    changed = {doubt.target for doubt in since(view, as_recorded)}
 
-def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) -> object:
-    if not schema:
-        return None
-    if "structured" not in submission:
-        raise InputError("This model has a response_schema, so the submission needs `structured`.")
-    if fault := schemas.misfit(submission["structured"], schemas.check_own(schema)):
-        raise InputError(f"`structured` does not fit the model's response_schema {fault}.")
-    refuse_secret(json.dumps(submission["structured"], ensure_ascii=False, default=str))
-    return submission["structured"]
+    def may_have_moved(claim: Claim) -> bool:
+        return any(one.is_of_code or one.id in changed for one in claim.citations)
 
-
-def _call_off_extractive_work(bank: Bank, model: Model) -> None:
-    """Cancel the model's pending extractive refreshes, which would overwrite the agent's text."""
-    for operation in operations.unfinished(bank):
-        if (operation.model, operation.engine) == (model.id, EXTRACTIVE):
-            operations.cancel(bank, operation.id, "An agent wrote the model.")
+    moving = filter(may_have_moved, claims)
+    ordered = ordering.as_before(claims, cited_text.read(model.content.body))
+    return [next(moving) if may_have_moved(claim) else claim for claim in ordered]

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pensieve.bank.note import Note
 from pensieve.engines.llm import Llm
 from pensieve.formats.claims.citations import Checked
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking, llm_writer
+from pensieve.models.reflect.brief import Desk
 from pensieve.models.reflect.checking import Accepted
-from pensieve.models.reflect.dossier import Desk, Dossier
+from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.reflect.draft import draft
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
@@ -23,8 +25,9 @@ class Composed(Accepted):
 def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Composed:
     """Return the LLM's answer, for which it is also shown other banks' `borrowed` passages."""
     desk = Desk([dossier := Dossier(view, request)])
-    is_called = borrowed or not dossier.is_empty
-    claims = llm_writer.answers(llm, desk, borrowed)[dossier] if is_called else []
+    claims: list[Claim] = []
+    if borrowed or not dossier.is_empty:
+        claims = llm_writer.write(llm, desk, desk.brief(borrowed))[0] or []
     checked = checking.check(view, claims, desk.citable(dossier), dossier.quotable_code, borrowed)
     accepted = _accept(checked, request)
     structured = llm_writer.structured(llm, request, accepted.claims)

@@ -109,21 +109,22 @@ def for_a_writer(hits: Iterable[Hit]) -> list[list[Hit]]:
 
 def described(hits: Iterable[Hit]) -> list[dict[str, object]]:
     """Return the passages as the data that an LLM is sent, with one item for each note."""
-    found = []
-    for own in for_a_writer(hits):
-        first, note, text = own[0], own[0].note, _under_their_headings(own)
-        if not is_code(first):  # Code is masked whole, before it is cut.
-            text = _without_secrets_of(first.view.content(note).body, text)
-        extras = {
-            "title": _title(note, text),
-            "date": note.date,
-            "retired": note.retired,
-            "drift": messages(doubt for hit in own for doubt in hit.doubts),
-        }
-        item: dict[str, object] = {"id": first.id, "type": note.type}
-        item |= {key: value for key, value in extras.items() if value}
-        found.append(item | {"text": text})
-    return found
+    return list(map(as_item, for_a_writer(hits)))
+
+
+def as_item(own: Sequence[Hit]) -> dict[str, object]:
+    """Return one note's passages as an item of that data."""
+    first, note, text = own[0], own[0].note, _under_their_headings(own)
+    if not is_code(first):  # Code is masked whole, before it is cut.
+        text = _without_secrets_of(first.view.content(note).body, text)
+    extras = {
+        "title": _title(note, text),
+        "date": note.date,
+        "retired": note.retired,
+        "drift": messages(doubt for hit in own for doubt in hit.doubts),
+    }
+    given = {key: value for key, value in extras.items() if value}
+    return {"id": first.id, "type": note.type, **given, "text": text}
 
 
 def _title(note: Note, text: str) -> str:

@@ -1,9 +1,8 @@
-"""An LLM as the writer of an answer: the data that it is sent, and its tools."""
+"""An LLM as the writer of an answer: its brief as a request, and its tools."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from pensieve.bank.note import OBSERVATION
@@ -14,10 +13,10 @@ from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.errors import InputError
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models.reflect import checking
+from pensieve.models.reflect.brief import Assignment, Brief, Desk
 from pensieve.models.reflect.code_files import READING, SEARCHING
-from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
-from pensieve.models.reflect.excerpts import described
+from pensieve.models.reflect.dossier import LOOK_UPS
+from pensieve.models.reflect.excerpts import as_item, described
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
 from pensieve.text.dates import day_range
@@ -29,20 +28,22 @@ _NUMBER = {"type": "integer"}
 _CLAIMS = many({"anyOf": [record(section=TEXT, text=TEXT, citations=CITATIONS), _NUMBER]})
 _ANSWER = record(claims=_CLAIMS)
 _ANSWERS = record(answers=many(record(question=_NUMBER, claims=_CLAIMS)))
-_NEUTRAL = 3  # Of a disposition.
 
 
-def answers(llm: Llm, desk: Desk, borrowed: Sequence[Hit] = ()) -> dict[Dossier, list[Claim]]:
-    """Ask all of a desk's questions in one job. Returns the unchecked claims of those answered."""
-    data, tools, is_joint = _data(desk, borrowed), _Tools(desk).offered(), len(desk.dossiers) > 1
+def write(llm: Llm, desk: Desk, brief: Brief) -> list[list[Claim] | None]:
+    """Return the unchecked claims for each of a brief's questions, or None for one not answered.
+
+    All are asked in one job, in which the LLM can look more up at the desk.
+    """
+    tools, is_joint = _Tools(desk).offered(brief), len(brief.assignments) > 1
     schema = _ANSWERS if is_joint else _ANSWER
-    reply = llm.run(_JOB, data, schema, tools, is_divisible=is_joint)
-    numbered = dict(enumerate(desk.dossiers, 1))
-    found: dict[Dossier, list[Claim]] = {}
-    for answer in reply["answers"] if is_joint else [reply | {"question": 1}]:
-        if dossier := numbered.get(answer["question"]):
-            written = (_claim(item, dossier.previous) for item in answer["claims"])
-            found[dossier] = list(dict.fromkeys([*found.get(dossier, ()), *written]))
+    reply = llm.run(_JOB, _data(brief), schema, tools, is_divisible=is_joint)
+    answers = reply["answers"] if is_joint else [reply | {"question": 1}]
+    found: list[list[Claim] | None] = []
+    for number, asked in enumerate(brief.assignments, 1):
+        own = [answer["claims"] for answer in answers if answer["question"] == number]
+        claims = (_claim(item, asked.previous) for items in own for item in items)
+        found.append(list(dict.fromkeys(claims)) if own else None)
     return found
 
 
@@ -54,59 +55,53 @@ def structured(llm: Llm, request: Request, checked: Sequence[Claim]) -> object:
     return llm.run("structure", data, request.schema)
 
 
-def estimated_tokens(desk: Desk) -> int:
+def estimated_tokens(brief: Brief) -> int:
     """Return the size of the first request."""
-    prompt = quoted(_data(desk, borrowed=()))
+    prompt = quoted(_data(brief))
     return tokens.count(instructions(_JOB, prompt) + prompt)
 
 
-def _data(desk: Desk, borrowed: Sequence[Hit]) -> dict[str, Any]:
-    """Return a request's data. One question stands at its top, and several are numbered."""
-    widest, config = desk.widest, desk.widest.view.bank.config
-    disposition = {
-        "skepticism": config.disposition_skepticism,
-        "literalism": config.disposition_literalism,
-        "empathy": config.disposition_empathy,
-    }
-    first, *others = asked = list(map(_question, desk.dossiers))
+def _data(brief: Brief) -> dict[str, Any]:
+    """Return a brief in few tokens. One question stands at its top, and several are numbered."""
+    first, *others = asked = list(map(_question, brief.assignments))
     numbered = [{"number": number, **one} for number, one in enumerate(asked, 1)]
     optional = {
-        "mission": config.mission,
-        "disposition": disposition if set(disposition.values()) != {_NEUTRAL} else None,
-        "hard_rules": described(widest.rules),
-        "code": list(widest.request.paths),
-        "omitted": len(desk.left_to_read()),
+        "mission": brief.mission,
+        "disposition": brief.disposition,
+        "hard_rules": described(brief.maxims),
+        "code": list(brief.code),
+        "omitted": 0 if brief.has_only_changes else brief.omitted,
     }
     return {
         **({"questions": numbered} if others else first),
         **{key: value for key, value in optional.items() if value},
-        "notes": _notes(desk, [*widest.given, *borrowed]),
+        "notes": _notes(brief),
     }
 
 
-def _question(dossier: Dossier) -> dict[str, object]:
-    request = dossier.request
-    optional = {"previous_claims": _previous(dossier), "only_changes": bool(request.changes)}
-    asked = {"question": request.question, "token_limit": request.max_tokens}
-    return asked | {key: value for key, value in optional.items() if value}
+def _question(asked: Assignment) -> dict[str, object]:
+    optional = {"previous_claims": _previous(asked), "only_changes": bool(asked.changes)}
+    always = {"question": asked.question, "token_limit": asked.max_tokens}
+    return always | {key: value for key, value in optional.items() if value}
 
 
-def _previous(dossier: Dossier) -> dict[str, list[str]]:
+def _previous(asked: Assignment) -> dict[str, list[str]]:
     """Return the previous claims by section, numbered, each with the date of its latest source."""
     sections: dict[str, list[str]] = {}
-    for number, claim in enumerate(dossier.previous, 1):
-        day = max((note.date for note in checking.notes_cited(dossier.view, [claim])), default="")
+    for number, claim in enumerate(asked.previous, 1):
+        day = max((asked.dates.get(one.id, "") for one in claim.citations), default="")
         line = f"{number}. {claim.text} ({day})" if day else f"{number}. {claim.text}"
         sections.setdefault(claim.section, []).append(line)
     return sections
 
 
-def _notes(desk: Desk, hits: Sequence[Hit]) -> list[dict[str, object]]:
-    """Describe the passages, and mark each note that only some of the questions may draw on."""
-    items, notes = described(hits), {hit.id: hit.note for hit in hits}
-    for item in items:
-        if numbers := desk.only_for(notes[str(item["id"])]):
-            item["only_for"] = numbers
+def _notes(brief: Brief) -> list[dict[str, object]]:
+    """Return the notes. One that only some of the questions may draw on has their numbers."""
+    items, numbered = [], dict(enumerate(brief.assignments, 1))
+    for own in brief.notes:
+        numbers = [at for at, asked in numbered.items() if own[0].note not in asked.off_limits]
+        is_for_some = 0 < len(numbers) < len(numbered)
+        items.append(as_item(own) | ({"only_for": numbers} if is_for_some else {}))
     return items
 
 
@@ -122,15 +117,14 @@ class _Tools:
 
     def __init__(self, desk: Desk) -> None:
         self._desk, self._dossier = desk, desk.widest
-        self._omitted = desk.left_to_read()
         self._calls = 0
 
-    def offered(self) -> list[Tool]:
+    def offered(self, brief: Brief) -> list[Tool]:
         """Return the tools. One search is enough for a reader who has the last answers."""
         dossier, tool = self._dossier, self._tool
         recall = partial(dossier.search, types=set(dossier.request.types) - {OBSERVATION})
         tools = [tool("recall", "Search the facts and entries.", "query", recall)]
-        if not self._desk.has_only_changes:
+        if not brief.has_only_changes:
             observations = partial(dossier.search, types=[OBSERVATION])
             dated = "Read a period's latest notes: 2026-03, 2026-03-01..2026-04-15 or 2026-06.."
             tools = [
@@ -140,8 +134,8 @@ class _Tools:
                 tool("read", "Read one note by its id.", "id", self._read),
                 tool("dated", dated, "period", self._dated),
             ]
-        if self._omitted:
-            notes = count(len(self._omitted), "note")
+        if brief.omitted and not brief.has_only_changes:
+            notes = count(brief.omitted, "note")
             more = f"Read the {notes} that you were not given. Page 1 has the latest."
             tools.append(Tool("more", more, "page", self._more))
         if dossier.code.paths:
@@ -154,7 +148,7 @@ class _Tools:
     ) -> Tool:
         def run(text: str) -> object:
             self._spend()
-            return self._give(look_up(text))
+            return _notes(self._desk.looked_up(look_up(text)))
 
         return Tool(name, description, argument, run)
 
@@ -162,9 +156,6 @@ class _Tools:
         self._calls += 1
         if self._calls > LOOK_UPS:
             raise ToolRefused(f"All {LOOK_UPS} look-ups are spent. Answer now from what you have.")
-
-    def _give(self, hits: list[Hit]) -> object:
-        return _notes(self._desk, self._dossier.give(hits))
 
     def _read(self, name: str) -> list[Hit]:
         note = self._dossier.view.find(name)
@@ -187,10 +178,8 @@ class _Tools:
         if not re.fullmatch(r"[1-9]\d{0,5}", text.strip()):
             raise ToolRefused("A page is a number from 1.")
         number = int(text)
-        page = next(islice(self._dossier.pages(self._omitted), number - 1, None), None)
-        if page is None:
-            raise ToolRefused("There are no more pages.")
-        return {
-            "notes": self._give(page.hits),
-            "next_page": number + 1 if page.notes_left else None,
-        }
+        try:
+            page = self._desk.further(number)
+        except InputError:
+            raise ToolRefused("There are no more pages.") from None
+        return {"notes": _notes(page), "next_page": number + 1 if page.omitted else None}

@@ -32,6 +32,7 @@ class Request(Record):
     urgent: Collection[str] = ()  # The notes that made the model stale.
     # The passages that changed since `previous` was written. If any, they are all that is shown.
     changes: Sequence[Hit] = ()
+    how_changed: Sequence[str] = ()  # A message for each of their notes.
 
     def may_cite(self, note: Note) -> bool:
         return self.accepts_model(note) if note.type == MODEL else note.type in self.types
