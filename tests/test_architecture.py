@@ -107,6 +107,19 @@ def test_below_the_api_only_the_merge_and_the_list_of_banks_know_of_layers():
     assert knowing == []
 
 
+def test_only_one_module_spells_the_commands_that_settle_doubts():
+    settling = re.compile(r"'(review|confirm|doctor', '--fix|model', '(brief|refresh))'|'--brief'")
+    spelling = {
+        name_of(path)
+        for path in MODULES
+        for node in nodes(path)
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).endswith(("command", "Action"))
+        and settling.search(ast.unparse(node))
+    }
+    assert spelling == {"pensieve.deps.actions"}
+
+
 def test_there_is_one_kind_of_record():
     others = {"NamedTuple", "namedtuple", "TypedDict", "dataclass"}
     found = [

@@ -103,7 +103,7 @@ def _passage(hit: Hit) -> BriefPassage:
 def _rules(issued: Issued, how_to_submit: str) -> list[str]:
     """Return how to write claims, then the schemas, the mission and the maxims."""
     brief = issued.brief
-    text = "".join(templates.render(f"prompts/{name}.md") for name in ("brief", how_to_submit))
+    text = templates.prompt("brief") + templates.prompt(how_to_submit)
     rules = [" ".join(rule.split()) for rule in re.split(r"(?m)^- ", text) if rule.strip()]
     for model, asked in zip(issued.models, brief.assignments, strict=True):
         if asked.schema:

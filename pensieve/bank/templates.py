@@ -14,10 +14,16 @@ def render(template: str, /, **values: object) -> str:
     return re.sub(r"\{\{(\w+)\}\}", lambda match: str(values[match[1]]), text) if values else text
 
 
-def prompt(name: str, data: str) -> str:
-    """Return the prompt for some JSON `data`. A rule that opens with "+ `key`" needs that key."""
+def prompt(name: str, data: str = "") -> str:
+    """Return the prompt for some JSON `data`.
+
+    A rule that opens with "+ `key`" needs that key. A line `@name` stands for that prompt.
+    """
 
     def if_needed(rule: re.Match[str]) -> str:
         return f"-{rule[1]}" if f'"{rule[2]}":' in data else ""
 
-    return re.sub(r"(?m)^\+( `(\w+)`.*\n(?:  .*\n)*)", if_needed, render(f"prompts/{name}.md"))
+    text = re.sub(
+        r"(?m)^@(\w+)\n", lambda line: prompt(line[1], data), render(f"prompts/{name}.md")
+    )
+    return re.sub(r"(?m)^\+( `(\w+)`.*\n(?:  .*\n)*)", if_needed, text)

@@ -4,7 +4,7 @@ import signal
 import time
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pensieve.api import for_cli
+from pensieve.api import actions, for_cli
 from pensieve.api.client import Pensieve
 from pensieve.api.display import count, shorten
 from pensieve.api.inputs import read_json
@@ -47,7 +47,7 @@ def consolidate(
         )
         lines = [f"- {verdict}" for verdict in done.refused]
         lines += [f"Now past: {shorten(text, 100)}" for text in done.past]
-        return _output(done, lines, context.command("consolidate", "--brief", *flags))
+        return _output(done, lines, actions.JUDGING.given(*flags).command(context))
     result = Pensieve(context).consolidate(
         refresh=not no_refresh, wait=wait, engine=engine, personal=personal
     )

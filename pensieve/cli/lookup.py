@@ -126,9 +126,11 @@ def reflect(
         about.append(f"{count(result.dropped, 'claim')} dropped for bad citations")
     parts = [result.text, structured(result.structured)]
     if result.drifted:
+        from pensieve.api import actions
+
         notes = ", ".join(f"`{name}`" for name in result.drifted)
         cause = wording_of(result.drifted).of_some.format(notes=notes)
-        parts.append(f"{cause} `{context.command('review')}` shows how.")
+        parts.append(f"{cause} `{actions.REVIEW.command(context)}` shows how.")
     for model in result.stale_models:
         state = describe(model.state, model.reasons)
         parts.append(f"The model `{model.id}` was not used. {state}.")

@@ -210,8 +210,8 @@ def _submitted(context: Filtered, result: "Submitted") -> str:
         lines.append("Left out. To add them, mend them and submit the whole list again:")
         lines += [f"- {claim}" for claim in result.left_out]
     if result.state != "fresh":
-        again = context.command("model", "brief", result.id)
-        lines.append(f"To bring it up to date, start again from `{again}`.")
+        advice = for_cli.model_advice(context, result.id)
+        lines.append(f"To bring it up to date, start from `{advice}`.")
     return "\n".join(lines)
 
 

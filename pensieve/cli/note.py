@@ -4,7 +4,7 @@ import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api import for_cli
+from pensieve.api import actions, for_cli
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.display import TITLE_CHARS
@@ -141,9 +141,10 @@ def _written(context: Context, note: "Written", *, is_new: bool) -> str:
     lines += (f"It {text}." for text in drift)
     advice = ""
     if drift:
-        lines.append(f"`{context.command('review')}` shows how to settle that.")
+        lines.append(f"`{actions.REVIEW.command(context)}` shows how to settle that.")
     elif note.changes:
-        advice = f"If the note holds for this code, run `{context.command('confirm', note.id)}`."
+        confirm = actions.confirm(note.id).command(context)
+        advice = f"If the note holds for this code, run `{confirm}`."
     changes = (evidence_text(context, one) for one in note.changes)
     return paragraphs("\n  ".join([f"{verb} {note.id}", *lines]), *changes, advice)
 

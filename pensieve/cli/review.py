@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api import actions
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.display import count, fenced, wording_of
@@ -53,7 +54,9 @@ def review(
     if dry_run or engine:
         raise InputError("--dry-run and --engine go with --fix.")
     if interactive and not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise InputError(f"--interactive needs a terminal. Use `{context.command('review')}`.")
+        raise InputError(
+            f"--interactive needs a terminal. Use `{actions.REVIEW.command(context)}`."
+        )
     found = Pensieve(context).review(id)
     if interactive:
         from pensieve.cli.interactive import walk
@@ -65,7 +68,7 @@ def review(
     if found.moved:
         parts.append(
             f"Code has only moved to another file for {', '.join(found.moved)}. "
-            f"`{context.command('review', '--fix')}` rewrites the citations."
+            f"`{actions.FIX.command(context)}` rewrites the citations."
         )
     if found.conversations:
         unread = count(found.conversations, "conversation")
@@ -91,7 +94,7 @@ def _fixed(context: Context, done: "Fixed", dry_run: bool) -> Output:
         parts.append("This was a dry run, so nothing was changed.")
     elif done.left:
         parts.append(
-            f"Left for a reader: {', '.join(done.left)}. Run `{context.command('review')}`."
+            f"Left for a reader: {', '.join(done.left)}. Run `{actions.REVIEW.command(context)}`."
         )
         if done.engine == "extractive":
             parts.append(_WITH_AN_LLM)
@@ -146,7 +149,7 @@ def pin(
         f"Pinned {total} in {count(len(pinned), 'note')}." if pinned else "Nothing to pin.",
         section("Not pinned", unresolved),
         section("Changed since the note was written", drifted),
-        f"`{context.command('review')}` shows each change." if drifted else "",
+        f"`{actions.REVIEW.command(context)}` shows each change." if drifted else "",
     )
     return Output({"notes": notes}, text, markdown=True)
 

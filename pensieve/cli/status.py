@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api import for_cli
+from pensieve.api import actions, for_cli
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.display import count, describe, table, wording_of
@@ -58,7 +58,7 @@ def _overview(found: "Status") -> Iterator[str]:
 
 def _to_do(context: Context, found: "Status") -> Iterator[str]:
     if number := len(found.stale_notes):
-        yield f"{count(number, *wording_of(found.stale_notes).tally)}: `{context.command('review')}`"
+        yield f"{count(number, *wording_of(found.stale_notes).tally)}: `{actions.REVIEW.command(context)}`"
     if number := len(found.unpinned):
         notes = count(number, "note cites", "notes cite")
         yield f"{notes} code that is not pinned, so not watched: `{context.command('pin')}`"
@@ -67,7 +67,7 @@ def _to_do(context: Context, found: "Status") -> Iterator[str]:
         yield f"{entries} due for review: `{context.command('note', 'list', '--due')}`"
     if number := found.unconsolidated:
         facts = count(number, "fact is", "facts are")
-        yield f"{facts} not consolidated: `{context.command('consolidate', scoped=False)}`"
+        yield f"{facts} not consolidated: `{actions.CONSOLIDATING.command(context)}`"
     if number := found.dead_routes:
         yield f"{count(number, 'route is', 'routes are')} not served: `{context.command('route', 'list')}`"
     if number := found.unreadable:

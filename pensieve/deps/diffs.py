@@ -15,6 +15,7 @@ from pensieve.code.changed_lines import alters
 from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.parsed import Definition
 from pensieve.code.tree import Tree
+from pensieve.deps import actions
 from pensieve.record import Record
 from pensieve.search.anchor import Change
 from pensieve.search.audience import Audience
@@ -74,7 +75,7 @@ def of_pin(
     texts = [text for version in (old, new) if version for text in version.with_labels]
     if reason := (page or Audience(view)).refusal(texts=texts, files=[file] if new else []):
         return Withheld(f"… withheld, since {reason}")
-    shown = partial(_shown, most=lines, command=view.command("review", note.id))
+    shown = partial(_shown, most=lines, command=actions.REVIEW.given(note.id).command(view))
     if old is None:
         return Change(code=shown(new.dedented) if new else "")
     if new is None:

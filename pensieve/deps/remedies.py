@@ -1,4 +1,4 @@
-"""What to run in order to settle a doubt."""
+"""Which of the actions settle a doubt."""
 
 from collections.abc import Collection, Sequence
 from typing import Protocol
@@ -6,28 +6,13 @@ from typing import Protocol
 from pensieve.bank.meanings import CONSOLIDATE, JUDGE, MEANINGS, MOVED, OVERWRITE, SETTLE_NOTE
 from pensieve.bank.note import CODE, FACT_TYPES, WAIVER, Note
 from pensieve.bank.scope import Scope
-from pensieve.record import Record
+from pensieve.deps import actions
+from pensieve.deps.actions import FIX, REVIEW, Action
 from pensieve.search.anchor import Doubt
 from pensieve.search.view import View
 from pensieve.text.phrases import say
 
-
-class Action(Record):
-    """An operation with its arguments, as the words of a command."""
-
-    words: tuple[str, ...]
-    takes_a_scope: bool = True
-
-    def command(self, view: View) -> str:
-        """Return it as the reader would run it: as a command line, or over MCP as a call."""
-        return view.bank.command(*self.words, scope=view.scope if self.takes_a_scope else None)
-
-
-REVIEW = Action(("review",))
-FIX = Action(("review", "--fix"))
-SWEEP = Action(("doctor", "--fix"))  # For a dead route, and for what a merge has brought back.
-JUDGING = Action(("consolidate", "--brief"))
-_BY_REMEDY = {CONSOLIDATE: Action(("consolidate",), takes_a_scope=False), JUDGE: JUDGING}
+_BY_REMEDY = {CONSOLIDATE: actions.CONSOLIDATING, JUDGE: actions.JUDGING}
 
 
 class Authored(Protocol):
@@ -52,7 +37,7 @@ def command(view: View, doubt: Doubt) -> str:
         if own and others and set(own).isdisjoint(others):  # No brief has both unless asked to.
             view = view.under(Scope("any", frozenset([*own, *others])))
     if doubt.meaning.remedy == OVERWRITE:
-        return _refresh(doubt.owner, force=True).command(view)
+        return actions.refresh(doubt.owner, force=True).command(view)
     return _BY_REMEDY.get(doubt.meaning.remedy, REVIEW).command(view)
 
 
@@ -80,23 +65,10 @@ def hints(view: View, names: Collection[str]) -> list[str]:
     return [hint.format(command=REVIEW.command(view), waiver=WAIVER) for hint in found]
 
 
-def confirm(name: str) -> Action:
-    return Action(("confirm", name))
-
-
-def edit(name: str, old: str = "TEXT", new: str = "TEXT") -> Action:
-    return Action(("note", "edit", name, "--old", old, "--new", new), takes_a_scope=False)
-
-
 def correction(name: str, doubts: Sequence[Doubt]) -> Action:
     """Return the edit that can settle a note's doubts. `--old` does not reach its frontmatter."""
-    if all(doubt.anchor.is_in_the_text for doubt in doubts):
-        return edit(name)
-    return Action(("note", "edit", name, "--body", "FRONTMATTER AND TEXT"), takes_a_scope=False)
-
-
-def retire(name: str) -> Action:
-    return Action(("note", "retire", name), takes_a_scope=False)
+    is_in_the_text = all(doubt.anchor.is_in_the_text for doubt in doubts)
+    return actions.edit(name) if is_in_the_text else actions.rewrite(name)
 
 
 def of_note(view: View, note: Note, doubts: Sequence[Doubt]) -> list[Action]:
@@ -105,14 +77,13 @@ def of_note(view: View, note: Note, doubts: Sequence[Doubt]) -> list[Action]:
     from pensieve.deps import moves
 
     if note.type in FACT_TYPES:
-        replace = Action(("retain", "TEXT", "--replaces", note.id))
-        return [replace, Action(("forget", note.id), takes_a_scope=False)]
+        return [actions.replace(note.id), actions.forget(note.id)]
     if not is_pinnable(note):
         return []  # One of the project's docs or an observation, which is edited like any other file.
-    actions = [FIX] if any(moves.destination(view, doubt) for doubt in doubts) else []
+    ways = [FIX] if any(moves.destination(view, doubt) for doubt in doubts) else []
     if all(doubt.can_be_confirmed for doubt in doubts):
-        actions.append(confirm(note.id))
-    return [*actions, correction(note.id, doubts), retire(note.id)]
+        ways.append(actions.confirm(note.id))
+    return [*ways, correction(note.id, doubts), actions.retire(note.id)]
 
 
 def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
@@ -120,16 +91,8 @@ def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
     return bool(doubts) and all(doubt.meaning.remedy == SETTLE_NOTE for doubt in doubts)
 
 
-def brief(model: Authored) -> Action:
-    return Action(("model", "brief", model.id))
-
-
 def refresh(model: Authored) -> Action:
-    return _refresh(model.id, force=model.needs_force)
-
-
-def _refresh(model_id: str, *, force: bool) -> Action:
-    return Action(("model", "refresh", model_id, *(["--force"] if force else [])))
+    return actions.refresh(model.id, force=model.needs_force)
 
 
 def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> list[Action]:
@@ -137,18 +100,18 @@ def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> lis
     if waits_for_notes(doubts):
         return []
     if model.refreshed_at and not doubts:  # It is fresh, so a refresh would do nothing.
-        return [brief(model)]
-    actions = [confirm(model.note.id)] if may_hold else []
+        return [actions.brief(model.id)]
+    ways = [actions.confirm(model.note.id)] if may_hold else []
     if _quotes_changed_code(doubts):
-        actions.append(edit(model.note.id))
-    return [*actions, brief(model), refresh(model)]
+        ways.append(actions.edit(model.note.id))
+    return [*ways, actions.brief(model.id), refresh(model)]
 
 
 def next_step(model: Authored, doubts: Sequence[Doubt]) -> Action:
     """Return the one action to advise for a stale model. Its last author's way is preferred."""
     if waits_for_notes(doubts) or _quotes_changed_code(doubts):
         return REVIEW
-    return brief(model) if model.engine == "agent" else refresh(model)
+    return actions.brief(model.id) if model.engine == "agent" else refresh(model)
 
 
 def _quotes_changed_code(doubts: Sequence[Doubt]) -> bool:

@@ -103,7 +103,7 @@ def _with_forgotten_words(view: View) -> list[Note]:
 
 def _without_forgotten_words(view: View) -> View:
     if came_back(view):
-        from pensieve.deps.remedies import SWEEP
+        from pensieve.deps.actions import SWEEP
 
         view.bank.warn(
             "A merge brought forgotten words back into a model or slow note, which is left out "

@@ -9,6 +9,7 @@ from typing import Any
 from pensieve.bank import files, templates
 from pensieve.bank.note import FACT_TYPES
 from pensieve.bank.state import Shelf
+from pensieve.deps import actions
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
@@ -108,6 +109,6 @@ def _remembered(view: View, basis: str) -> list[dict[int, BatchLine]]:
     if not lists:
         raise InputError(
             f"{basis[:40]!r} is not the basis of a known brief. "
-            f"Run `{view.command('consolidate', '--brief')}`, and give the `basis` that it prints."
+            f"Run `{actions.JUDGING.command(view)}`, and give the `basis` that it prints."
         )
     return list(lists.values())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pensieve.bank import NAME
 from pensieve.bank.folder import Bank
+from pensieve.deps import actions
 from pensieve.engines import registry, user_choice
 from pensieve.engines.choice import is_extractive_by_default
 from pensieve.engines.user_choice import UserChoice
@@ -58,7 +59,9 @@ def advice(bank: Bank, name: str | None = None) -> str:
     """
     if not _is_unchosen(bank, name):
         return ""
-    by_an_agent = f"The calling agent can write them, through `{bank.command('review')}`."
+    by_an_agent = (
+        f"The calling agent can write them, through `{bank.command(*actions.REVIEW.words)}`."
+    )
     return f"No LLM is chosen, so models only quote the notes. {_at_hand() or by_an_agent}"
 
 

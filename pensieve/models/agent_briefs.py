@@ -9,7 +9,7 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.state import Shelf
-from pensieve.deps import remedies
+from pensieve.deps import actions
 from pensieve.errors import InputError, WorkError, in_range
 from pensieve.models import authoring, groups, guards, inputs, staleness
 from pensieve.models import model as models
@@ -85,7 +85,7 @@ def basis_named(reader: View, model: Model, name: str) -> Basis:
     if _name(pages[0]) != name or not own or not own[0].is_within(reader.scope):
         raise InputError(
             f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
-            f"Run `{remedies.brief(model).command(reader)}`, and give the `basis` that it prints."
+            f"Run `{actions.brief(model.id).command(reader)}`, and give the `basis` that it prints."
         )
     return reduce(Basis.joined, (page for page in own if page.is_within(reader.scope)))
 

@@ -1,6 +1,6 @@
 """The reasons for which a model may not be written."""
 
-from pensieve.deps import remedies
+from pensieve.deps import actions, remedies
 from pensieve.engines import registry, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
@@ -33,7 +33,7 @@ def why_it_waits(view: View, model: Model) -> str | None:
         return None
     return (
         f"A refresh would not make {model.id} fresh: {doubts[0].message}. "
-        f"Settle that note first, with `{remedies.REVIEW.command(view)}`."
+        f"Settle that note first, with `{actions.REVIEW.command(view)}`."
     )
 
 
@@ -41,7 +41,7 @@ def why_kept(view: View, model: Model) -> str:
     """Return a message on why the extractive engine will not overwrite a model, with advice."""
     advice = "Choose an LLM engine"
     if model.engine == AGENT:
-        advice = f"Have an agent renew it with `{remedies.brief(model).command(view)}`"
+        advice = f"Have an agent renew it with `{actions.brief(model.id).command(view)}`"
     return (
         f"{model.id} was written by {model.engine}, and no LLM is at hand. {advice}, "
         "or refresh it with --engine extractive to replace the text."

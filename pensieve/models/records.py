@@ -5,7 +5,7 @@ from typing import Any
 
 from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import Scope
-from pensieve.deps import seen
+from pensieve.deps import actions, seen
 from pensieve.deps.sources import CodeQuote, since
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.formats import model_files
@@ -168,7 +168,7 @@ def _nothing(view: View, model: Model, author: str) -> str:
         "Notes are in scope, but none has this question's words. "
         "It needs a reader: an LLM engine, or an agent with `{command}`."
     )
-    return say_as(definition.source_query, phrase, command=f"pensieve model brief {model.id}")
+    return say_as(definition.source_query, phrase, command=actions.brief(model.id).for_anyone())
 
 
 def _source_record(view: View, note: Note) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import GONE
 from pensieve.bank.note import CITING_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.deps import open_view, remedies
+from pensieve.deps import actions, open_view
 from pensieve.deps.sources import since
 from pensieve.engines import registry
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
@@ -215,7 +215,7 @@ def _may_say_it_has_none(view: View, model: Model) -> bool:
 
 
 def _what_would_help(view: View, model: Model) -> str:
-    command = remedies.brief(model).command(view.under(EVERYTHING))
+    command = actions.brief(model.id).command(view.under(EVERYTHING))
     return f"It needs a reader: an LLM engine, or an agent with `{command}`."
 
 

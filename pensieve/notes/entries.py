@@ -22,6 +22,7 @@ from pensieve.bank.note import (
     Note,
     id_of,
 )
+from pensieve.deps import actions
 from pensieve.errors import InputError, one_of
 from pensieve.formats import conflicts
 from pensieve.record import Record
@@ -135,7 +136,7 @@ def editable(view: View, note: Note) -> Path:
     if note.type in FACT_TYPES:
         raise InputError(
             f"{note.id} is a fact, which records what was said. "
-            f"To correct it, run `{view.bank.command('retain', 'TEXT', '--replaces', note.id)}`."
+            f"To correct it, run `{actions.replace(note.id).command(view)}`."
         )
     return view.bank.writable(note.path)
 

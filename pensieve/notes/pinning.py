@@ -18,7 +18,7 @@ from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of, last_name
 from pensieve.code.mentions import Mentions
 from pensieve.code.resolving import NoPin
-from pensieve.deps import citations, remedies, shown
+from pensieve.deps import actions, citations, shown
 from pensieve.deps.citations import Found
 from pensieve.deps.shown import Shown
 from pensieve.errors import InputError
@@ -109,7 +109,7 @@ class Pinner:
         done = self._with_pins(raw, _Draft(note.path, content, before, is_accepted))
         if left_in_the_title:
             name = self._bank.shown_id(note.id)
-            command = remedies.edit(name, title, "TITLE").command(self._view)
+            command = actions.edit(name, title, "TITLE").command(self._view)
             self._bank.warn(
                 f"The title still says {', '.join(sorted(left_in_the_title))}, which the text no "
                 f"longer does. To settle the change, correct that too: `{command}`"

@@ -126,9 +126,9 @@ class View:
         view._drafts[note.row], view._contents[note.row] = text, content
         return view
 
-    def command(self, *words: str) -> str:
-        """Return a `pensieve` command line that acts on this bank, within this view's scope."""
-        return self.bank.command(*words, scope=self.scope)
+    def command(self, *words: str, scoped: bool = True) -> str:
+        """Return a `pensieve` command line for this bank and, if `scoped`, this view's scope."""
+        return self.bank.command(*words, scope=self.scope if scoped else None)
 
     @property
     def tombstones(self) -> Tombstones:

@@ -13,7 +13,7 @@ from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
-from pensieve.deps import Doubt, remedies
+from pensieve.deps import Doubt, actions, remedies
 from pensieve.deps.citations import Pinned, find_all
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
@@ -157,7 +157,7 @@ def dead_routes(view: View) -> Iterator[Finding]:
         fault = f"leads to {route.entry}, which {row.doubt.message}"
         mend = "Edit or remove the row."
         if route.learned:
-            mend = f"`{remedies.SWEEP.command(view)}` removes the row."
+            mend = f"`{actions.SWEEP.command(view)}` removes the row."
         message = f"the route “{', '.join(route.keywords)}” {fault}. {mend}"
         yield Finding("dead_route", route.entry, path, route.line, ERROR, message)
 
@@ -168,7 +168,7 @@ def come_back(view: View) -> Iterator[Finding]:
         return
     from pensieve.upkeep import forget
 
-    message = f"holds what was forgotten or removed. Run `{remedies.SWEEP.command(view)}`."
+    message = f"holds what was forgotten or removed. Run `{actions.SWEEP.command(view)}`."
     shown = {store.FILE, wrong.FILE, *(note.path for note in deps.came_back(view))}
     for name in forget.returned(view):
         if not view.scope.filters or name in shown or view.get(id_of(name)):
@@ -216,7 +216,7 @@ def _of_model(view: View, freshness: Freshness) -> _Caused:
     if model.definition:
         message += f". Run `{freshness.advice()}`"
     if confirming.is_advised(freshness):
-        message += f", or if it still holds, `{remedies.confirm(model.note.id).command(view)}`"
+        message += f", or if it still holds, `{actions.confirm(model.note.id).command(view)}`"
     one = finding(view, f"{freshness.state}_model", model.note, 1, f"{message}.")
     faults = [doubt.message for doubt in freshness.doubts if _is_a_fault(doubt)]
     faults += [PENDING] if freshness.state == PENDING else []

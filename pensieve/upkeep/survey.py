@@ -6,7 +6,7 @@ from pensieve import deps
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import Doubt, remedies, sources
-from pensieve.deps.remedies import Action
+from pensieve.deps.actions import Action
 from pensieve.deps.withholding import Restated
 from pensieve.models import anchors, confirming, staleness
 from pensieve.models import model as models

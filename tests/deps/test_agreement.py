@@ -1,5 +1,6 @@
 """Every surface gives the same doubts, and the same advice on them."""
 
+import json
 import time
 
 import pytest
@@ -55,6 +56,27 @@ def test_no_surface_offers_a_confirmation_that_would_be_refused(studio):
     studio.replace("heat.md", "900", "950")
     texts, commands = advice(studio)
     assert not any("pensieve confirm" in text for text in (*texts, *commands))
+
+
+def submitted(project, basis, *claims):
+    given = json.dumps({"basis": basis, "claims": claims})
+    return project.run("model", "submit", "m", "-", stdin=given).stdout
+
+
+def test_a_model_that_is_stale_as_it_is_submitted_is_to_be_briefed_again(studio):
+    basis = studio.api.models.brief("m").basis
+    studio.note("gas", "The kiln is fired with gas.")
+    heat = claim("It is fired at 900 degrees.", "heat", "The kiln is fired at")
+    assert "start from `pensieve model brief m`" in submitted(studio, basis, heat)
+
+
+def test_submit_does_not_advise_a_brief_while_a_cited_note_is_in_doubt(project):
+    net = with_a_pinned_note(project)
+    net.api.models.create("Net", "When does a connection time out?", id="m", wait=True)
+    change(net)
+    timeout = claim("It times out after 600 seconds.", ID, "times out after 600 seconds")
+    printed = submitted(net, net.api.models.brief("m").basis, timeout)
+    assert "start from `pensieve review`" in printed
 
 
 def in_doubt(project):

@@ -8,7 +8,7 @@ from pensieve import InputError, WorkError
 from pensieve.bank.folder import Bank
 from pensieve.engines.choice import Choice
 from pensieve.models import operations
-from tests.loopback import claim, data_of
+from tests.loopback import claim, data_of, system_of
 from tests.support import ids
 
 QUERY = "How is the kiln fired?"
@@ -275,3 +275,11 @@ def test_agent_is_no_engine_to_choose(bank):
 
 def test_a_name_cannot_be_unset(bank):
     assert "needs a name" in bank.run("model", "update", "kiln", "--unset", "name", code=2).stderr
+
+
+def test_an_agent_and_an_llm_get_the_same_rules_for_claims(bank, server):
+    rules = bank.api.models.brief("kiln").rules
+    bank.api.models.refresh("kiln", force=True, wait=True)
+    system = " ".join(system_of(server.requests[0]).split())
+    shared = [rule.split()[:3] for rule in rules if rule in system]
+    assert shared == [["Make", "each", "claim"], ["State", "what", "holds"], ["Your", "list", "is"]]

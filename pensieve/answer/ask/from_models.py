@@ -4,6 +4,7 @@ from pensieve.answer.ask import briefing
 from pensieve.answer.ask.answer import Briefing, Spent
 from pensieve.bank.note import Note
 from pensieve.code import quotes
+from pensieve.deps import actions
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
@@ -60,19 +61,19 @@ def with_draft(plain: Briefing, note: Note) -> Briefing:
     view = plain.view
     model = models.load(view, note)
 
-    def notice(verb: str) -> Hit:
-        text = f"{serving.draft_notice(model)} `{view.command('model', verb, model.id)}`"
+    def notice(command: str) -> Hit:
+        text = f"{serving.draft_notice(model)} `{command}`"
         return Hit.naming(view, note, text)
 
     if plain.outcome == UNKNOWN and not serving.has_a_match(view, model):
-        return plain.adding(notice("show"))
+        return plain.adding(notice(view.command("model", "show", model.id)))
     said = [squash(hit.text) for hit in plain.hits]
     drafted, sources = _hits_and_sources(view, model)
     new = (hit for hit in drafted if not any(text in squash(hit.text) for text in said))
     hits = [*plain.hits, *(hit._replace(caption=hit.caption or "Draft") for hit in new)]
     outcome = ANSWERED if plain.is_sure else PARTIAL
     return briefing.make(view, hits, outcome, [*sources, *plain.sources], plain.doubts)._replace(
-        explore=[notice("brief")],
+        explore=[notice(actions.brief(model.id).command(view))],
         via="model",
         spent=plain.spent._replace(reads=plain.spent.reads + 1, calls=plain.spent.calls + 1),
         trace=[*plain.trace, f"read {note.id}"],

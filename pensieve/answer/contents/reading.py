@@ -74,7 +74,7 @@ def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
     """Return a paragraph for each citation whose code has changed, with the diff."""
     if not doubts:
         return []
-    from pensieve.deps import remedies, shown
+    from pensieve.deps import actions, shown
 
     if not view.bank.is_read_only:
         shown.record(view.bank, note, doubts)
@@ -83,7 +83,7 @@ def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
         change = doubt.anchor.change(view, deps.LONG)
         text = f"**{doubt.wording.label}:** this note {doubt.message}.\n{change.markdown}"
         found.append(text.strip())
-    review = remedies.REVIEW.command(view)
+    review = actions.REVIEW.command(view)
     return [*found, f"What rests on that may be false. `{review}` settles it."]
 
 

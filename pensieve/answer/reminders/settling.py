@@ -62,15 +62,15 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
 
 
 def _commands(view: View) -> dict[str, str]:
-    from pensieve.deps import remedies  # Most turns leave nothing to settle.
+    from pensieve.deps import actions  # Most turns leave nothing to settle.
 
-    actions = {
-        "review": remedies.REVIEW,
-        "confirm": remedies.confirm("ID"),
-        "edit": remedies.edit("ID", "FALSE WORDS", "TRUE WORDS"),
-        "retire": remedies.retire("ID"),
+    ways = {
+        "review": actions.REVIEW,
+        "confirm": actions.confirm("ID"),
+        "edit": actions.edit("ID", "FALSE WORDS", "TRUE WORDS"),
+        "retire": actions.retire("ID"),
     }
-    return {name: action.command(view) for name, action in actions.items()}
+    return {name: action.command(view) for name, action in ways.items()}
 
 
 def _in_doubt(view: View) -> dict[Note, list[str]]:

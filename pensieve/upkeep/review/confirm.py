@@ -5,7 +5,7 @@ from functools import partial
 from pensieve import deps
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import MODEL, WAIVER, Note
-from pensieve.deps import remedies, shown
+from pensieve.deps import actions, remedies, shown
 from pensieve.deps.shown import Shown
 from pensieve.errors import InputError
 from pensieve.models import confirming, staleness
@@ -33,7 +33,7 @@ def confirm(view: View, note: Note) -> Confirmed:
     if view.conflict(note):
         raise InputError(
             f"Nothing was confirmed: the note has a merge conflict. If that is only in its pins, "
-            f"`{remedies.FIX.command(view)}` resolves it."
+            f"`{actions.FIX.command(view)}` resolves it."
         )
     doubts = deps.distinct(deps.doubts(view, note))
     if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
@@ -56,7 +56,7 @@ def _require_shown(view: View, note: Note) -> None:
     last, pins = Shown.last(view.bank, note), view.content(note).pins
     was_shown = any(shown.key(pin.citation, pin.digest) in last.versions for pin in pins)
     if was_shown and (doubt := deps.first_doubt(view, [last])):
-        review = remedies.REVIEW.command(view)
+        review = actions.REVIEW.command(view)
         raise InputError(f"Nothing was confirmed: {note.id} {doubt.message}. Run `{review}` again.")
 
 
@@ -66,7 +66,7 @@ def _confirm_model(view: View, model: models.Model) -> Confirmed:
     if freshness.is_fresh:
         return Confirmed(model.note.id, [], [], [])
     if problem := confirming.obstacle(freshness):
-        review = remedies.REVIEW.command(view)
+        review = actions.REVIEW.command(view)
         raise InputError(f"Nothing was confirmed. {problem}. `{review}` says what to do.")
     accepted = list(evidence.of_model(freshness))
     confirming.write(freshness)

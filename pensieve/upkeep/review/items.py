@@ -6,7 +6,7 @@ from pensieve import deps
 from pensieve.bank.meanings import MOVED, STALE_NOTE
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.code.resolving import is_pinnable
-from pensieve.deps import diffs, remedies
+from pensieve.deps import actions, diffs, remedies
 from pensieve.facts import brief
 from pensieve.notes import entries
 from pensieve.record import Record
@@ -99,7 +99,7 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
         Evidence.of(Hit.saying(view, view.require(one.source), one.text, one.line))
         for one in reversed(waiting[-_NEWEST_FACTS:])
     ]
-    yield Item("facts", "facts", why, shown, [remedies.JUDGING.command(view)])
+    yield Item("facts", "facts", why, shown, [actions.JUDGING.command(view)])
 
 
 def _due(view: View, note: Note) -> Item | None:
@@ -107,5 +107,8 @@ def _due(view: View, note: Note) -> Item | None:
         return None
     why = f"It has been in short-term/ for {entries.REVIEW_DAYS} days or more."
     shown = [Evidence.of(Hit.saying(view, note, note.lead))]
-    commands = [view.bank.command("note", verb, note.id) for verb in ("promote", "retire")]
+    commands = [
+        view.bank.command("note", "promote", note.id),
+        actions.retire(note.id).command(view),
+    ]
     return Item("due", note.id, why, shown, commands)
