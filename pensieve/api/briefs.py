@@ -94,9 +94,8 @@ def _worded(issued: Issued, how_to_submit: str) -> GroupBrief:
 
 def _passage(hit: Hit) -> BriefPassage:
     note = hit.note
-    title = (
-        "" if note.type in FACTS_AND_OBSERVATIONS else note.title
-    )  # Theirs is only their opening.
+    has_a_title = note.type not in FACTS_AND_OBSERVATIONS  # Theirs is only their opening.
+    title = note.title if has_a_title else ""
     return BriefPassage(note.id, hit.text, title, hit.passage.heading, note.date, [*hit.drift])
 
 

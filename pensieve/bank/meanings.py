@@ -25,10 +25,12 @@ INFORMS = "informs"  # Only `check` mentions it.
 # What settles a doubt. `deps/remedies.py` turns these into commands.
 CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
 REWRITE = "rewrite"
-OVERWRITE = "overwrite"  # A forced refresh, once a person has saved what they wrote in the model.
+OVERWRITE = (
+    "overwrite"  # The model is written again, once a person has saved what they wrote in it.
+)
 SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and goes with that one's.
 JUDGE = "judge"  # A reader compares the facts.
-CONSOLIDATE, SWEEP = "consolidate", "sweep"
+CONSOLIDATE, SWEEP, FOLLOW = "consolidate", "sweep", "follow"
 NOTHING = "nothing"
 
 # The names that code tests for.
@@ -76,6 +78,7 @@ _CODE = Wording(
 )
 _REVIEW = "`{command}` shows each change, and how to settle it."
 _RUN = "Run `{command}`."
+FOLLOWS = "`{command}` rewrites the citation."
 _KEEP = "Move it into a keep block, or run `{command}`."
 _WAIVE = "if a line is right as it stands, end it with {waiver}"
 _UNJUDGED = Wording(
@@ -85,11 +88,12 @@ _UNJUDGED = Wording(
 _DIFFER = Wording(advice="{target} is newer than {owner}, and they differ. Check which holds.")
 _MAY = Wording(advice="{target} is newer than {owner}, and they may differ. Check which holds.")
 _ENDED = Wording(cause="a later note has replaced {owner}")
+_UNWRITTEN = Wording(cause="{owner} is a model that is stale, or that no reader has written")
 _BETTER = Wording(cause="another note now answers it better")
 
 # By the kind of anchor, and what it found. First those of a note. See deps/citations.py.
 _OF_A_NOTE = {
-    ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING, _CODE),
+    ("definition", MOVED): Meaning("code_moved", INFORMS, FOLLOW, _CODE, step=FOLLOWS),
     ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM, _CODE, _REVIEW),
     ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE, _CODE, _REVIEW),
     ("definition", DAMAGED): Meaning(NOT_CHECKED, OUTDATES, CONFIRM, _CODE, step=_RUN),
@@ -115,7 +119,7 @@ MEANINGS = _OF_A_NOTE | {
     ("sitting", UNSURE): Meaning("facts", WARNS, JUDGE, _UNJUDGED),
     ("agreement", CHANGED): Meaning("differs", OUTDATES, REWRITE, _DIFFER),
     ("agreement", UNSURE): Meaning("differs", WARNS, REWRITE, _MAY),
-    # Of a route or a mark. See deps/passages.py, and for "answer", answer/ask/standing.py.
+    # Of a route or a mark. See deps/passages.py, and answer/ask/standing.py.
     ("name", GONE): Meaning("gone", OUTDATES, REWRITE, Wording(cause="{owner} is gone")),
     ("name", RETIRED): Meaning("retired", OUTDATES, REWRITE, Wording(cause="{owner} is retired")),
     ("excerpt", CHANGED): Meaning(
@@ -123,6 +127,8 @@ MEANINGS = _OF_A_NOTE | {
     ),
     ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING, _BETTER),  # It is learned afresh.
     ("answer", UNSURE): Meaning(UNCONFIRMED, WARNS, CONFIRM),
+    ("destination", CHANGED): Meaning("stale", OUTDATES, NOTHING, _UNWRITTEN),
+    ("destination", UNSURE): Meaning("maybe_past", WARNS, NOTHING),  # `ask` still follows it.
     # Of a reader's word on a note. See deps/shown.py.
     ("shown", CHANGED): Meaning("unseen", OUTDATES, NOTHING),
     ("shown", GONE): Meaning("unseen", OUTDATES, NOTHING),

@@ -192,26 +192,25 @@ def submit(
     if id is not None and file is not None and all is None:
         submission = read_json(file)
         result = models.submit(id, submission, force=force)
-        return Output(result, _submitted(context, result))
+        return Output(result, _submitted(result))
     if id is not None or all is None:
         raise InputError("Give a model's ID and a FILE, or else --all FILE.")
     submission = read_json(all)
     done = models.submit_all(submission, force=force)
     for name, reason in done.failed.items():
         say(f"{name}: not written. {reason}")
-    text = "\n".join(_submitted(context, one) for one in done.written) or "Nothing was written."
+    text = "\n".join(_submitted(one) for one in done.written) or "Nothing was written."
     return Output(done, text, exit_code=InputError.exit_code if done.failed else 0)
 
 
-def _submitted(context: Filtered, result: "Submitted") -> str:
+def _submitted(result: "Submitted") -> str:
     state = describe(result.state, result.reasons)
     lines = [f"{result.id}: {count(result.written, 'claim')} by {result.engine}. {state}."]
     if result.left_out:
         lines.append("Left out. To add them, mend them and submit the whole list again:")
         lines += [f"- {claim}" for claim in result.left_out]
-    if result.state != "fresh":
-        advice = for_cli.model_advice(context, result.id)
-        lines.append(f"To bring it up to date, start from `{advice}`.")
+    if result.advice:
+        lines.append(f"To bring it up to date, start from `{result.advice}`.")
     return "\n".join(lines)
 
 

@@ -84,11 +84,13 @@ def wrong(
 
 
 def _line(route: "RouteInfo") -> str:
-    detail = route.one_liner
-    if route.state not in ("live", "unconfirmed"):
-        detail = f"_Not served: {wording_of([route.state]).cause.format(owner='its entry')}._"
+    detail, cause = route.one_liner, wording_of([route.state]).cause.format(owner="its entry")
     if route.state == "unconfirmed":
         detail += " _(served as partial, until `ask --right` confirms it)_"
+    elif route.state == "maybe_past":
+        detail += f" _(left out of the contents: {cause})_"
+    elif route.state != "live":
+        detail = f"_Not served: {cause}._"
     elif route.confirmed:
         detail += " _(confirmed)_"
     mark = "[slow] " if route.slow else ""

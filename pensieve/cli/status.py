@@ -59,6 +59,8 @@ def _overview(found: "Status") -> Iterator[str]:
 def _to_do(context: Context, found: "Status") -> Iterator[str]:
     if number := len(found.stale_notes):
         yield f"{count(number, *wording_of(found.stale_notes).tally)}: `{actions.REVIEW.command(context)}`"
+    if number := sum(model.state != "fresh" for model in found.models):
+        yield f"{count(number, 'model is', 'models are')} not fresh: `{actions.REVIEW.command(context)}`"
     if number := len(found.unpinned):
         notes = count(number, "note cites", "notes cite")
         yield f"{notes} code that is not pinned, so not watched: `{context.command('pin')}`"

@@ -1,7 +1,8 @@
-"""The operations that settle doubts. No other module spells them, and `remedies.py` picks among them."""
+"""The operations that settle doubts. Advice on a doubt is made of these, which `remedies.py` picks."""
 
 from typing import Protocol
 
+from pensieve.bank.note import Note
 from pensieve.record import Record
 
 
@@ -52,8 +53,10 @@ def retire(name: str) -> Action:
     return Action(("note", "retire", name), takes_a_scope=False)
 
 
-def replace(fact_id: str) -> Action:
-    return Action(("retain", "TEXT", "--replaces", fact_id))
+def replace(fact: Note) -> Action:
+    """Return the call that retains a fact's successor, which needs the same tags."""
+    tags = (word for tag in fact.tags or () for word in ("--tag", tag))
+    return Action(("retain", "TEXT", "--replaces", fact.id, *tags), takes_a_scope=False)
 
 
 def forget(name: str) -> Action:

@@ -3,7 +3,16 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from pensieve.bank.meanings import CONSOLIDATE, JUDGE, MEANINGS, MOVED, OVERWRITE, SETTLE_NOTE
+from pensieve.bank.meanings import (
+    CONSOLIDATE,
+    FOLLOW,
+    FOLLOWS,
+    JUDGE,
+    MEANINGS,
+    OVERWRITE,
+    SETTLE_NOTE,
+    SWEEP,
+)
 from pensieve.bank.note import CODE, FACT_TYPES, WAIVER, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps import actions
@@ -12,7 +21,12 @@ from pensieve.search.anchor import Doubt
 from pensieve.search.view import View
 from pensieve.text.phrases import say
 
-_BY_REMEDY = {CONSOLIDATE: actions.CONSOLIDATING, JUDGE: actions.JUDGING}
+_BY_REMEDY = {  # Any other takes a reader, who starts with `review`.
+    CONSOLIDATE: actions.CONSOLIDATING,
+    JUDGE: actions.JUDGING,
+    SWEEP: actions.SWEEP,
+    FOLLOW: FIX,
+}
 
 
 class Authored(Protocol):
@@ -37,7 +51,10 @@ def command(view: View, doubt: Doubt) -> str:
         if own and others and set(own).isdisjoint(others):  # No brief has both unless asked to.
             view = view.under(Scope("any", frozenset([*own, *others])))
     if doubt.meaning.remedy == OVERWRITE:
-        return actions.refresh(doubt.owner, force=True).command(view)
+        author = view.content(view.require(doubt.owner)).meta.get("engine")
+        return _as_last_written(doubt.owner.removeprefix("models/"), author, force=True).command(
+            view
+        )
     return _BY_REMEDY.get(doubt.meaning.remedy, REVIEW).command(view)
 
 
@@ -51,11 +68,8 @@ def step(view: View, doubt: Doubt) -> str:
     """Return what to do about this one doubt, or "" if its kind's hint is enough."""
     from pensieve.deps import moves  # An answer from facts need not load it.
 
-    follows = f"`{FIX.command(view)}` rewrites the citation."
-    if doubt.state == MOVED:
-        return follows
-    if place := moves.destination(view, doubt):
-        return f"It is now {place.citation}, unchanged. {follows}"
+    if doubt.meaning.remedy != FOLLOW and (place := moves.destination(view, doubt)):
+        return f"It is now {place.citation}, unchanged. {FOLLOWS.format(command=FIX.command(view))}"
     return doubt.meaning.step.format(command=command(view, doubt))
 
 
@@ -63,6 +77,17 @@ def hints(view: View, names: Collection[str]) -> list[str]:
     """Return how to settle the doubts with these names, in a sentence for each way."""
     found = dict.fromkeys(one.hint for one in MEANINGS.values() if one.name in names and one.hint)
     return [hint.format(command=REVIEW.command(view), waiver=WAIVER) for hint in found]
+
+
+def of_some_notes(view: View, doubts: Sequence[Doubt]) -> str:
+    """Return in a few sentences how to settle the doubts of several entries, each called ID."""
+    edit = actions.edit("ID", "FALSE WORDS", "TRUE WORDS").command(view)
+    opening = "Correct each note or its citation"
+    if any(doubt.can_be_confirmed for doubt in doubts):
+        confirm = actions.confirm("ID").command(view)
+        opening = f"If a note is still true, run `{confirm}`. If it is not, correct it"
+    review, retire = REVIEW.command(view), actions.retire("ID").command(view)
+    return f"`{review}` shows each change. {opening} with `{edit}`, or run `{retire}`."
 
 
 def correction(name: str, doubts: Sequence[Doubt]) -> Action:
@@ -77,7 +102,7 @@ def of_note(view: View, note: Note, doubts: Sequence[Doubt]) -> list[Action]:
     from pensieve.deps import moves
 
     if note.type in FACT_TYPES:
-        return [actions.replace(note.id), actions.forget(note.id)]
+        return [actions.replace(note), actions.forget(note.id)]
     if not is_pinnable(note):
         return []  # One of the project's docs or an observation, which is edited like any other file.
     ways = [FIX] if any(moves.destination(view, doubt) for doubt in doubts) else []
@@ -95,7 +120,9 @@ def refresh(model: Authored) -> Action:
     return actions.refresh(model.id, force=model.needs_force)
 
 
-def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> list[Action]:
+def of_model(
+    model: Authored, doubts: Sequence[Doubt], *, may_hold: bool, has_an_engine: bool
+) -> list[Action]:
     """Return the ways to settle a model's doubts, the cheapest first."""
     if waits_for_notes(doubts):
         return []
@@ -104,14 +131,21 @@ def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> lis
     ways = [actions.confirm(model.note.id)] if may_hold else []
     if _quotes_changed_code(doubts):
         ways.append(actions.edit(model.note.id))
-    return [*ways, actions.brief(model.id), refresh(model)]
+    return [*ways, actions.brief(model.id), *([refresh(model)] if has_an_engine else [])]
 
 
 def next_step(model: Authored, doubts: Sequence[Doubt]) -> Action:
-    """Return the one action to advise for a stale model. Its last author's way is preferred."""
+    """Return the one action to advise for a stale model: its last author's way, if that can help.
+
+    It does not ask which engine is at hand, since CI gives this advice for other machines.
+    """
     if waits_for_notes(doubts) or _quotes_changed_code(doubts):
         return REVIEW
-    return actions.brief(model.id) if model.engine == "agent" else refresh(model)
+    return _as_last_written(model.id, model.engine, force=model.needs_force)
+
+
+def _as_last_written(model_id: str, author: object, *, force: bool) -> Action:
+    return actions.brief(model_id) if author == "agent" else actions.refresh(model_id, force=force)
 
 
 def _quotes_changed_code(doubts: Sequence[Doubt]) -> bool:

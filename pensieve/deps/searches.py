@@ -95,11 +95,17 @@ class Search(Anchor):
     marks: frozenset[str]
 
     def doubts(self, view: View) -> Iterator[Doubt]:
+        unseen = self._unseen(view)
+        if unseen and (quotable := self._quotable(view)).hidden != view.hidden:
+            unseen = self._unseen(quotable)  # The others are no news, and may have crowded it out.
+        for note in sorted(unseen, key=lambda note: note.id):
+            yield Doubt(self, CHANGED, note.id, f"{note.id} is new or changed")
+
+    def _unseen(self, view: View) -> set[Note]:
         unseen = {*self._new_notes(view), *self._with_new_passages(view)}
         if unseen and migrations.saw_less(view.content(self.model).meta):
-            unseen = self._new_to_an_older_model(view, unseen)
-        for note in sorted(self._quotable(view, unseen), key=lambda note: note.id):
-            yield Doubt(self, CHANGED, note.id, f"{note.id} is new or changed")
+            return self._new_to_an_older_model(view, unseen)
+        return unseen
 
     def _new_notes(self, view: View) -> Iterator[Note]:
         """Yield the unseen notes among those that are watched whole."""
@@ -135,15 +141,12 @@ class Search(Anchor):
         near = self.watch.whole_notes(view)
         return {note for note in unseen if note.id in near or _is_a_successor(view, note)}
 
-    def _quotable(self, view: View, notes: set[Note]) -> set[Note]:
-        """Return the notes that a refresh could quote, or all of them if git fails."""
-        if not notes:
-            return notes
+    def _quotable(self, view: View) -> View:
+        """Return a view of the notes that a refresh could quote, or of all of them if git fails."""
         try:
-            audience = Audience.of_bank_file(view, self.model.path)
+            return Audience.of_bank_file(view, self.model.path).view
         except GitError:
-            return notes
-        return {note for note in notes if not audience.refusal([note])}
+            return view
 
 
 def _is_evidence(passage: Passage) -> bool:

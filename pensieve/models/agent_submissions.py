@@ -53,6 +53,7 @@ class Submitted(Record):
     written: int
     dropped: int  # Claims that failed the citation check.
     left_out: list[LeftOut]  # Those claims, and any refused or over `max_tokens`.
+    advice: str  # The command to go on with, or "" if the model is fresh.
 
 
 class SubmittedAll(Record):
@@ -91,6 +92,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     _call_off_extractive_work(reader.bank, model)
     with open_view(reader.bank) as now:
         freshness = staleness.of(now.under(reader.scope), models.require(now, model.id))
+        advice = "" if freshness.is_fresh else freshness.advice()
     return Submitted(
         id=model.id,
         state=freshness.state,
@@ -99,6 +101,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
         written=len(text.accepted.claims),
         dropped=text.accepted.dropped,
         left_out=_left_out(claims, text.accepted.left_out),
+        advice=advice,
     )
 
 

@@ -21,7 +21,7 @@ class AsWritten(Anchor):
     offset: int  # Of its line in the model's body.
     line: int  # In the model's file.
     written: frozenset[tuple[str, ...]]
-    model: str  # Its id.
+    model: str  # Its note's id.
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         if _identity(self.claim) not in self.written:
@@ -59,7 +59,7 @@ def wordings(view: View, model: Model) -> list[AsWritten]:
     written = frozenset(map(_identity, cited_text.read(history.generated(view.bank, model))))
     placed = zip(cited_text.parse(model.content.body), model.content.passages, strict=False)
     return [
-        AsWritten(claim, offset, passage.line, written, model.id)
+        AsWritten(claim, offset, passage.line, written, model.note.id)
         for (offset, claim), passage in placed
     ]
 

@@ -22,7 +22,7 @@ class Submission(Record):
 
     author: str
     basis: Basis
-    claims: Sequence[Claim]  # None at all say that nothing answers the question.
+    claims: Sequence[Claim]  # An empty list says that nothing answers the question.
     restate: Callable[[Sequence[Claim]], object]  # Gives the valid ones in the model's schema.
     code: set[str] | None = None  # The source files that they may quote, if not all.
     keeps_old_order: bool = False  # An agent's does not, since it can put steps in a new order.

@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+from pensieve.integrations.mcp.listener import CallListener
+from pensieve.integrations.mcp.tools import TOOLS
 from tests.code.pinned import ID, NET, change, with_a_pinned_note
 from tests.fake_api import claim
 from tests.page.test_page_contents import shown
@@ -45,10 +47,19 @@ def test_an_agents_model_is_to_be_briefed_or_confirmed(studio):
     written_by_an_agent(studio)
     studio.note("gas", "The kiln is fired with gas.")
     texts, commands = advice(studio)
-    assert commands[:2] == ["pensieve confirm models/m", "pensieve model brief m"]
+    assert commands == ["pensieve confirm models/m", "pensieve model brief m"]
     assert "if it still holds, `pensieve confirm models/m`" in texts[0]
     for text in texts:
         assert "Run `pensieve model brief m`" in text
+
+
+def test_a_refresh_of_an_agents_model_is_offered_once_there_is_an_llm(studio, monkeypatch):
+    written_by_an_agent(studio)
+    studio.note("gas", "The kiln is fired with gas.")
+    assert "1 model is not fresh: `pensieve review`" in studio.run("status").stdout
+    monkeypatch.setenv("PENSIEVE_ENGINE", "anthropic")
+    (item,) = studio.api.review().items
+    assert item.commands[-1] == "pensieve model refresh m"
 
 
 def test_no_surface_offers_a_confirmation_that_would_be_refused(studio):
@@ -156,6 +167,55 @@ def test_a_fact_is_to_be_replaced_and_a_doc_has_no_command(project):
     assert (doc.id, doc.commands) == ("repo:docs/guide", [])
 
 
+def test_the_advice_to_replace_a_fact_keeps_its_tags_whatever_the_readers_filter(project):
+    fact = project.api.retain("The kiln is blue.", tags=["kiln", "shop"])
+    refusal = project.run("confirm", fact.id, "--where", "kiln and not glaze", code=2).stderr
+    words = ["retain", "TEXT", "--replaces", fact.id, "--tag", "kiln", "--tag", "shop"]
+    assert f"`pensieve {' '.join(words)}`" in refusal
+    project.run(*words)
+    call = CallListener(list(TOOLS)).command(words, [])
+    assert call == f'retain(text=…, replaces="{fact.id}", tags=["kiln", "shop"])'
+
+
+def route_by_every_surface(project):
+    """Return the only route's state, and whether `status` counts it and the contents list it."""
+    (route,) = project.api.routes.list()
+    return route.state, project.api.status().routes, "→" in project.run("contents").stdout
+
+
+def test_a_persons_route_to_a_model_is_served_while_that_is_fresh(studio):
+    written_by_an_agent(studio)
+    studio.api.routes.add("oven", "models/m", "All about it.")
+    assert route_by_every_surface(studio) == ("live", 1, True)
+    studio.replace("heat.md", "900", "950")
+    assert route_by_every_surface(studio) == ("stale", 0, False)
+    assert "Not served: its entry is a model that is stale" in studio.run("route", "list").stdout
+    assert studio.api.doctor(dry_run=True).repairs == []
+
+
+def test_a_persons_route_to_a_fact_that_was_replaced_is_marked(project):
+    old = project.api.retain("The kiln is blue.", at="2026-01-01")
+    project.api.routes.add("colour", old.id, "Blue, we think.")
+    assert route_by_every_surface(project) == ("live", 1, True)
+    project.api.retain("The kiln is red.", replaces=[old.id])
+    assert route_by_every_surface(project) == ("maybe_past", 0, False)
+    assert "a later note has replaced its entry" in project.run("route", "list").stdout
+
+
+def test_ignored_notes_do_not_hide_news_that_a_clone_would_see(studio):
+    studio.api.models.update("m", source_query="How is the studio kiln fired?")
+    written_by_an_agent(studio)
+    studio.write(".gitignore", ".state/\nprivate/\n")
+    studio.commit()
+    for run in range(12):
+        studio.note(f"private/{run}", f"The studio kiln is fired, run {run}.")
+    assert studio.api.models.show("m").state == "fresh"
+    studio.note("gas", "The kiln is fired with gas.")
+    studio.commit()
+    for checkout in (studio, studio.clone()):
+        assert [reason.id for reason in checkout.api.models.show("m").reasons] == ["gas"]
+
+
 def test_a_models_observation_whose_fact_was_edited_is_not_called_deleted(project):
     project.api.retain("Dana gets invoices by email.")
     project.api.consolidate()
@@ -174,7 +234,8 @@ def test_review_lists_a_hand_edited_claim_as_check_does(studio):
     assert [(one.line, one.text) for one in item.evidence] == [
         (finding.line, "It is fired at 1000 degrees.")
     ]
-    assert item.commands[-1] == "pensieve model refresh m --force"
+    assert item.commands == ["pensieve model brief m"]
+    assert finding.message.endswith("or run `pensieve model brief m`.")
     assert f"Move it into a keep block, or run `{item.commands[-1]}`." in finding.message
 
 

@@ -11,7 +11,7 @@ from pensieve.answer.routes import edit, wrong
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
-from pensieve.deps import actions, remedies
+from pensieve.deps import remedies
 from pensieve.deps.notes import with_doubts
 from pensieve.deps.passages import fingerprint, fingerprint_of_model
 from pensieve.errors import InputError
@@ -78,7 +78,7 @@ def sound_passage(view: View, question: Question, place: str) -> Hit:
     if doubts := deps.certain(with_doubts(hit).doubts):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
-            f"Settle it first, with `{actions.REVIEW.command(view)}`."
+            f"Settle it first, with `{remedies.command(view, doubts[0])}`."
         )
     for doubt in standing.Vouched(hit.note, hit.passage).doubts(view):
         why = doubt.beneath or doubt

@@ -1,4 +1,4 @@
-"""Judging a learned route against the bank as it is today: it holds while System 2 still gives it.
+"""Judging a route against the bank as it is today. A learned one holds while System 2 still gives it.
 
 System 2 runs without embeddings, so every clone agrees. The verdict is cached until a note changes.
 """
@@ -15,6 +15,7 @@ from pensieve.bank.note import (
     ENTRY_TYPES,
     EVIDENCE_TYPES,
     FACTS_AND_OBSERVATIONS,
+    MODEL,
     Note,
     Passage,
 )
@@ -59,22 +60,50 @@ class Answering(Anchor):
             yield Doubt(self, UNSURE if note.type in ENTRY_TYPES else CHANGED, note.id)
 
 
+class Destination(Anchor):
+    """That the model or the fact to which a row leads is current."""
+
+    kind = "destination"
+    note: Note
+    passage: Passage
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        note = self.note
+        if note.type == MODEL and model_state(view, note):
+            yield Doubt(self, CHANGED, note.id)
+        elif note.type in FACTS_AND_OBSERVATIONS:
+            for doubt in Vouched(note, self.passage).doubts(view):
+                yield Doubt(self, UNSURE, note.id, beneath=doubt.beneath)
+
+
 def listed(view: View) -> Iterator[CheckedRoute]:
     """Yield every route that this reader may know of, judged."""
     return (judged(view, row) for row in store.listed(view))
 
 
 def judged(view: View, row: CheckedRoute) -> CheckedRoute:
-    """Return the row as `overtaken` or `unconfirmed` if it is. A person's row is never judged."""
+    """Return the row with its doubt, if it has one. A person's row is never `overtaken`."""
     route, note = row.route, row.note
-    if not (row.is_live and route.holds_questions and note and note.type in EVIDENCE_TYPES):
-        return row
-    if route.slow:
+    if not (row.is_live and note) or route.slow:
         return row
     passage = view.content(note).passages[row.position]
+    if not (route.holds_questions and note.type in EVIDENCE_TYPES):
+        return row.resting_on(view, Destination(note, passage))
     if passages.is_sealed(passage, route.confirmed):
         return row.resting_on(view, Vouched(note, passage))
     return row.resting_on(view, Answering(route, note, passage))
+
+
+def model_state(view: View, note: Note) -> str:
+    """Return "stale", "pending" or "draft", or "" for a fresh model that a reader wrote."""
+    from pensieve.models import model as models
+    from pensieve.models import staleness, states
+
+    model = models.load(view, note)
+    state = staleness.of(view, model).state
+    if state != states.FRESH:
+        return state
+    return "draft" if model.is_a_draft else ""
 
 
 def _answer_today(view: View, route: Route) -> list[str]:

@@ -195,7 +195,11 @@ def lookup(inquiry: Inquiry, routes: Sequence[Route] | None = None) -> Routed | 
             if asked_time.is_about_time(question.text):
                 continue  # The row leads to what holds now, which this question does not ask.
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
-        if is_about(question, routed) and (state := standing.judged(view, row).state) != OVERTAKEN:
+        if not is_about(question, routed):
+            continue
+        if not route.holds_questions:
+            return routed  # It is followed, and what it leads to is then judged as any answer is.
+        if (state := standing.judged(view, row).state) != OVERTAKEN:
             return routed._replace(is_sure=state != UNCONFIRMED)
     return None
 

@@ -11,7 +11,7 @@ from pensieve.answer.routes import store
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.meanings import wording_of
-from pensieve.bank.note import ENTRY_TYPES, FACTS_AND_OBSERVATIONS, MODEL, TITLE_CHARS, Note
+from pensieve.bank.note import ENTRY_TYPES, MODEL, TITLE_CHARS, Note
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
@@ -85,7 +85,7 @@ def with_mark(line: ContentsLine) -> ContentsLine:
     """Return the line with its mark, if it needs one. Docs claim nothing by title."""
     view, note = line.view, line.note
     if note.type == MODEL:
-        return line._replace(mark=model_state(view, note))
+        return line._replace(mark=standing.model_state(view, note))
     if line.section != DOCS and note.row in _anchored(view):
         if doubts := deps.in_doubt(view, [note]):
             return line._replace(mark=wording_of(doubts[note]).label.lower())
@@ -94,28 +94,8 @@ def with_mark(line: ContentsLine) -> ContentsLine:
 
 def is_served(line: ContentsLine) -> bool:
     """Whether a line may be shown now. A route is left out while its words are in doubt."""
-    if line.route is None:
-        return True
-    if line.note.type == MODEL and model_state(line.view, line.note):
-        return False
-    view, note = line.view, line.note
-    row = standing.judged(view, store.check(view, line.route))
-    if row.is_live and note.type in FACTS_AND_OBSERVATIONS:
-        # `ask` follows a person's row to what holds now, but its one-liner may be past.
-        return standing.Vouched(note, view.content(note).passages[row.position]).holds(view)
-    return row.is_live
-
-
-def model_state(view: View, note: Note) -> str:
-    """Return "stale", "pending" or "draft", or "" for a fresh model that a reader wrote."""
-    from pensieve.models import model as models
-    from pensieve.models import staleness, states
-
-    model = models.load(view, note)
-    state = staleness.of(view, model).state
-    if state != states.FRESH:
-        return state
-    return "draft" if model.is_a_draft else ""
+    view, route = line.view, line.route
+    return route is None or standing.judged(view, store.check(view, route)).is_live
 
 
 def nearest(views: Sequence[View], text: str, limit: int) -> list[ContentsLine]:

@@ -49,6 +49,8 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
     own = [one for one in own if f"{root} {one.key}" in new]
     if not own:
         return ""
+    from pensieve.deps import remedies  # Most turns leave nothing to settle.
+
     lines = [_line(view, one) for one in own[:_LISTED]]
     if own[_LISTED:]:
         lines.append(f"- and {len(own) - _LISTED} more")
@@ -56,21 +58,10 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
         lines.append(f"Run the commands below in {view.bank.project}.")
     notes = count(len({one.note for one in own}), "note")
     listing = "\n".join(lines)
+    advice = remedies.of_some_notes(view, [one.doubt for one in own])
     return templates.render(
-        "claude/settle.txt", notes=notes, listing=listing, **_commands(view)
+        "claude/settle.txt", notes=notes, listing=listing, advice=advice
     ).strip()
-
-
-def _commands(view: View) -> dict[str, str]:
-    from pensieve.deps import actions  # Most turns leave nothing to settle.
-
-    ways = {
-        "review": actions.REVIEW,
-        "confirm": actions.confirm("ID"),
-        "edit": actions.edit("ID", "FALSE WORDS", "TRUE WORDS"),
-        "retire": actions.retire("ID"),
-    }
-    return {name: action.command(view) for name, action in ways.items()}
 
 
 def _in_doubt(view: View) -> dict[Note, list[str]]:

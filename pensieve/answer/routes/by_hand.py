@@ -30,7 +30,7 @@ class RouteInfo(Record):
     one_liner: str
     slow: bool
     learned: bool
-    state: str  # live, gone, retired, reworded, overtaken, unconfirmed or code_changed
+    state: str  # "live", or the name of its doubt in `bank/meanings.py`.
     scope: list[str]  # The tags that it was asked under.
     confirmed: bool  # A reader said that its passage answers.
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from pensieve.api.display import Listener
 from pensieve.integrations.mcp.tool import McpTool
@@ -34,7 +35,7 @@ class CallListener(Listener):
 def _arguments(tool: McpTool, words: Sequence[str]) -> dict[str, object] | None:
     """Read a command's arguments as a tool's. Return None if it lacks one of them."""
     defaults = {parameter.name: parameter.default for parameter in tool.parameters}
-    arguments: dict[str, object] = {}
+    arguments: dict[str, Any] = {}
     rest = iter(words)
     for word in rest:
         name = word.removeprefix("--").replace("-", "_")
@@ -45,6 +46,8 @@ def _arguments(tool: McpTool, words: Sequence[str]) -> dict[str, object] | None:
             arguments[free] = word
         elif name in defaults:
             arguments[name] = True if defaults[name] is False else next(rest, "")
+        elif (plural := f"{name}s") in defaults:  # A flag that may be repeated.
+            arguments.setdefault(plural, []).append(next(rest, ""))
         else:
             return None
     return arguments

@@ -20,6 +20,10 @@ from pensieve.text.sentences import count
 _NEUTRAL = 3  # Of a disposition.
 
 
+class NoSuchPage(InputError):
+    """Raised when a writer asks for a page after a brief's last."""
+
+
 class Assignment(Record):
     """One question of a brief."""
 
@@ -72,12 +76,12 @@ class Desk:
         """Return a page of the notes that the first omitted. Number 1 has the latest."""
         pages = list(islice(self.widest.pages(self._omitted), number))
         if len(pages) < number:
-            raise InputError(f"The brief has only {count(len(pages) + 1, 'page')}.")
+            raise NoSuchPage(f"The brief has only {count(len(pages) + 1, 'page')}.")
         self.widest.give(pages[-1].hits)
         return self._of(pages[-1])
 
     def looked_up(self, hits: list[Hit]) -> Brief:
-        """Return the brief for what a look-up has found."""
+        """Return a brief of what a look-up has found, which has no further page."""
         return self._of(Page(self.widest.give(hits), notes_left=0))
 
     def seen(self) -> list[Note]:

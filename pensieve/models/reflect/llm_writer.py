@@ -13,7 +13,7 @@ from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.errors import InputError
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models.reflect.brief import Assignment, Brief, Desk
+from pensieve.models.reflect.brief import Assignment, Brief, Desk, NoSuchPage
 from pensieve.models.reflect.code_files import READING, SEARCHING
 from pensieve.models.reflect.dossier import LOOK_UPS
 from pensieve.models.reflect.excerpts import as_item, described
@@ -180,6 +180,6 @@ class _Tools:
         number = int(text)
         try:
             page = self._desk.further(number)
-        except InputError:
+        except NoSuchPage:
             raise ToolRefused("There are no more pages.") from None
         return {"notes": _notes(page), "next_page": number + 1 if page.omitted else None}

@@ -51,6 +51,14 @@ def test_it_is_asked_once_to_settle_what_it_or_its_subagent_made_stale(net, edit
     assert stop(net) == ""
 
 
+def test_it_is_not_told_to_confirm_a_note_whose_code_is_gone(net):
+    edit(net)
+    change(net, "def connect", "def dial_in")
+    asked = stop(net)
+    assert "Correct each note or its citation with `pensieve note edit" in asked
+    assert "pensieve confirm" not in asked
+
+
 def test_a_change_by_any_tool_counts_even_after_compacting(net):
     net.hook("SessionStart", source="startup")
     change(net)
