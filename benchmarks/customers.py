@@ -27,8 +27,8 @@ from benchmarks.fact_cost import sentences
 from pensieve import Pensieve
 from pensieve.bank.folder import Bank
 from pensieve.deps.withholding import open_view
-from pensieve.facts import judgements
 from pensieve.facts.batches import Backlog
+from pensieve.history import judgements
 
 _FACTS = 50
 _TARGET = 3.0

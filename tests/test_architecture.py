@@ -11,7 +11,7 @@ from tests.support import REPO
 
 # A package may import only those before it.
 LAYERS = """
-    errors record sequences text bank formats search code deps engines notes facts models answer install
+    errors record sequences text bank formats search code history deps engines notes facts models answer install
     upkeep page api integrations cli
 """.split()
 HEAVY = {

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from pensieve.bank.note import FACT_TYPES
 from pensieve.engines import tokens
-from pensieve.facts import histories, statements
 from pensieve.facts.batches import Backlog
-from pensieve.facts.histories import FactHistory
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.history import histories, statements
+from pensieve.history.histories import FactHistory
 from pensieve.models.reflect.current_facts import fitting_places, most_in
 from pensieve.record import Record
 from pensieve.search.view import View

@@ -9,11 +9,11 @@ from itertools import chain, groupby
 from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
 from pensieve.bank.note import OBSERVATION, Note, Passage
 from pensieve.deps import Anchor, Doubt, first_doubt
-from pensieve.facts import histories, judgements, statements
-from pensieve.facts.histories import FactHistory
 from pensieve.facts.sittings import Seen, Sittings
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
+from pensieve.history import histories, judgements, statements
+from pensieve.history.histories import FactHistory
 from pensieve.search.view import View
 
 _FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.

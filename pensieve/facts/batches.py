@@ -10,10 +10,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.facts import histories, judgements, neighbours, statements
+from pensieve.facts import neighbours
 from pensieve.facts.anchors import Compared
 from pensieve.facts.sittings import Seen, Sittings
 from pensieve.formats.statement import Statement
+from pensieve.history import histories, judgements, statements
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.sequences import leading

@@ -13,11 +13,12 @@ from pensieve.deps import actions
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
-from pensieve.facts import batches, judgements, judging, statements
+from pensieve.facts import batches, judging
 from pensieve.facts.batches import Backlog, Batch, BatchLine
 from pensieve.facts.consolidate import quotable
 from pensieve.facts.judging import VERDICT, Judged, Relation
 from pensieve.formats.statement import Statement
+from pensieve.history import judgements, statements
 from pensieve.record import Record
 from pensieve.search.view import View
 

@@ -5,10 +5,11 @@ from datetime import date
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.bank.scope import exactly
-from pensieve.facts import statements, weights
+from pensieve.facts import weights
 from pensieve.facts.fact_matches import POOL, statements_in_all
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.formats.statement import Statement
+from pensieve.history import statements
 from pensieve.record import Record
 from pensieve.search.ranking import confidence
 from pensieve.search.ranking.hit import Hit

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION
-from pensieve.facts import statements, weights
+from pensieve.facts import weights
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.formats import roles
 from pensieve.formats.statement import Statement
+from pensieve.history import statements
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View

@@ -7,10 +7,10 @@ from typing import Any
 
 from pensieve.engines import registry, schemas
 from pensieve.engines.choice import Choice
-from pensieve.facts import histories, judgements
 from pensieve.facts.batches import Backlog, Batch, BatchLine
-from pensieve.facts.judgements import REPEATS, REPLACES, Tie
 from pensieve.formats.statement import Statement
+from pensieve.history import histories, judgements
+from pensieve.history.judgements import REPEATS, REPLACES, Tie
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import changes

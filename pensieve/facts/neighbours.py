@@ -2,7 +2,7 @@
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.bank.scope import exactly
-from pensieve.facts import histories, statements, weights
+from pensieve.facts import weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
@@ -12,6 +12,7 @@ from pensieve.facts.fact_matches import (
     subject_of,
 )
 from pensieve.formats.statement import Statement
+from pensieve.history import histories, statements
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View

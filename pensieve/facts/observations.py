@@ -9,13 +9,13 @@ from pensieve.bank.meanings import CHANGED, UNSURE
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.deps import Anchor, Doubt, certain
 from pensieve.engines.base import AGENT, EXTRACTIVE
-from pensieve.facts import histories, inherited, judgements, relatives, statements
-from pensieve.facts.histories import FactHistory
 from pensieve.formats import conflicts
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.migrations import VERDICTS
 from pensieve.formats.statement import Statement
+from pensieve.history import histories, inherited, judgements, relatives, statements
+from pensieve.history.histories import FactHistory
 from pensieve.search.view import View
 
 _RULES = 2  # The version of the rules for "Was:". See formats/migrations.py.

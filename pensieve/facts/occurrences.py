@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pensieve.bank.note import Note
-from pensieve.facts import statements
 from pensieve.facts.records import Fact
+from pensieve.history import statements
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import dates

@@ -10,8 +10,9 @@ from contextlib import AbstractContextManager, nullcontext
 from pensieve.bank import files
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.engines.choice import Choice
-from pensieve.facts import inherited, observations, statements
+from pensieve.facts import observations
 from pensieve.formats.statement import Statement
+from pensieve.history import inherited, statements
 from pensieve.search.view import View
 
 

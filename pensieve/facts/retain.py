@@ -10,10 +10,11 @@ from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.deps import open_view
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
-from pensieve.facts import extraction, neighbours, statements
+from pensieve.facts import extraction, neighbours
 from pensieve.facts.occurrences import Stored, earlier_versions, links_of, same_as, stored_twins
 from pensieve.facts.records import Fact
 from pensieve.formats import rewrite
+from pensieve.history import statements
 from pensieve.notes import targets
 from pensieve.record import Record
 from pensieve.search.view import View

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
-from pensieve.facts import judgements
 from pensieve.formats.statement import Statement
+from pensieve.history import judgements
 from pensieve.search.view import View
 
 

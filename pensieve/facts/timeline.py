@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
-from pensieve.facts import histories, statements, weights
+from pensieve.facts import weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
@@ -18,8 +18,9 @@ from pensieve.facts.fact_matches import (
     statements_in_all,
     subject_of,
 )
-from pensieve.facts.histories import FactHistory
 from pensieve.facts.subjects import is_about_a_possession, swapped_subject
+from pensieve.history import histories, statements
+from pensieve.history.histories import FactHistory
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker

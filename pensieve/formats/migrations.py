@@ -14,7 +14,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.text import changes
 
 Meta = dict[str, Any]
-VERDICTS, GUESSES = "verdicts", "guesses"  # What `ties_in_text` may be. See facts/inherited.py.
+VERDICTS, GUESSES = "verdicts", "guesses"  # What `ties_in_text` may be. See history/inherited.py.
 
 _FILLER = r"(?ms)^## (?:Also on record|其他记录)[ \t]*\n.*?(?=^## |^\[\^\d+\]: |^<!-- pensieve:|\Z)"
 _NOW = r"(?i)\b(?:now|currently)\b|现在|目前"

@@ -15,7 +15,7 @@ from pensieve.code.lookup import code_of
 from pensieve.code.tree import CommitTree
 from pensieve.deps import withholding
 from pensieve.errors import InputError
-from pensieve.facts import judgements
+from pensieve.history import judgements
 from pensieve.search import audience
 from pensieve.search.view import View
 

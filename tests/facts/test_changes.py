@@ -1,8 +1,8 @@
 import pytest
 
 from pensieve.facts import corrections
-from pensieve.facts.histories import fold
 from pensieve.formats.statement import Statement
+from pensieve.history.histories import fold
 
 
 def said(*texts, **fields):

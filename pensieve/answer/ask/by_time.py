@@ -5,12 +5,13 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
-from pensieve.facts import fact_matches, histories
-from pensieve.facts.histories import FactHistory
+from pensieve.facts import fact_matches
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
+from pensieve.history import histories
+from pensieve.history.histories import FactHistory
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker

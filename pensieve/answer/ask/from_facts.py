@@ -8,10 +8,11 @@ from pensieve.answer.ask import briefing, by_time, quoting
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.facts import anchors, corrections, dated, histories, timeline
+from pensieve.facts import anchors, corrections, dated, timeline
 from pensieve.facts.dated import Dated
 from pensieve.facts.timeline import Timeline
 from pensieve.facts.weights import OWN_FACT_RATIO
+from pensieve.history import histories
 from pensieve.search.ranking import confidence, weights
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL
 from pensieve.search.ranking.hit import Hit

@@ -13,9 +13,10 @@ from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
-from pensieve.facts import anchors, histories
+from pensieve.facts import anchors
 from pensieve.formats.claims import citations, cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.history import histories
 from pensieve.models.reflect.excerpts import by_note, described, within
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.search.ranking.hit import NEXT, PITFALL, Hit

@@ -39,7 +39,8 @@ def replaced_by(view: View, note: Note) -> list[Note]:
     """Return the facts that ended this one."""
     if note.type not in FACT_TYPES:
         return []
-    from pensieve.facts import anchors, statements
+    from pensieve.facts import anchors
+    from pensieve.history import statements
 
     doubts = list(Unreplaced(note).doubts(view))
     if len(view.content(note).passages) == 1:  # A long text is not ended by one change.

@@ -121,7 +121,8 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
     if not hits:
         return None
     if note.type not in ENTRY_TYPES:
-        from pensieve.facts import anchors, histories
+        from pensieve.facts import anchors
+        from pensieve.history import histories
 
         if anchors.unjudged(view, histories.of_hits(view, hits)):
             return None

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import Note
 from pensieve.engines.fitting import size_of
-from pensieve.facts import histories, statements
-from pensieve.facts.histories import FactHistory
 from pensieve.facts.observations import showing_all
 from pensieve.formats.claims.cited_text import Claim, cite
 from pensieve.formats.statement import Statement
+from pensieve.history import histories, statements
+from pensieve.history.histories import FactHistory
 from pensieve.models.reflect.dossier import newest
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as

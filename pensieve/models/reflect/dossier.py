@@ -9,11 +9,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pensieve.bank.note import BRANCHES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.engines import tokens
-from pensieve.facts import fact_matches, histories, statements
+from pensieve.facts import fact_matches
 from pensieve.facts.observations import is_worth_showing, showing_all
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.history import histories, statements
 from pensieve.models.reflect import checking, excerpts, selection, weights
 from pensieve.models.reflect.code_files import CodeFiles
 from pensieve.models.reflect.excerpts import Page, is_code, size, within

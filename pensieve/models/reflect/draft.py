@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.engines import tokens
 from pensieve.engines.fitting import size_of, that_fit
-from pensieve.facts import statements
 from pensieve.facts.fact_matches import statements_in_all
 from pensieve.facts.weights import RELATED_COSINE
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim, cite, labelled
 from pensieve.formats.statement import Statement
+from pensieve.history import statements
 from pensieve.models.reflect import selection
 from pensieve.models.reflect.current_facts import current_facts
 from pensieve.models.reflect.request import Request

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pensieve.bank.note import BETWEEN_HEADINGS, CODE, FACTS_AND_OBSERVATIONS, Note
 from pensieve.deps.notes import with_doubts
 from pensieve.engines import tokens
-from pensieve.facts import statements
 from pensieve.formats import roles
+from pensieve.history import statements
 from pensieve.record import Record
 from pensieve.search.anchor import messages
 from pensieve.search.ranking.hit import Hit

@@ -1,6 +1,6 @@
 """`judged.txt`: what readers have said about facts. It holds ids and hashes, never words.
 
-It is data, which the anchors in `anchors.py` read.
+It is data, which `histories.py` and the anchors read.
 
 A statement is named by its fact's id and a hash of its words. Git merges the file by union.
 A line is one of:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from pensieve.bank.note import Note, Passage
-from pensieve.facts import judgements
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement, split
+from pensieve.history import judgements
 from pensieve.search.view import Place, View
 from pensieve.text import changes
 from pensieve.text.secrets import WITHHELD, find_secret, masked

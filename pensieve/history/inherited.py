@@ -8,10 +8,10 @@ and lasts until then, or until a reader has seen the statement.
 from collections.abc import Collection, Iterable, Iterator
 
 from pensieve.bank.note import Note
-from pensieve.facts import judgements, statements
-from pensieve.facts.judgements import REPEATS, REPLACES, Judgements, Tie
 from pensieve.formats.migrations import GUESSES, VERDICTS
 from pensieve.formats.statement import Statement
+from pensieve.history import judgements, statements
+from pensieve.history.judgements import REPEATS, REPLACES, Judgements, Tie
 from pensieve.search.view import View
 
 

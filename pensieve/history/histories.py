@@ -7,10 +7,10 @@ observation is a rendering of one, or of a few whose statements are relatives.
 from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
-from pensieve.facts import relatives, statements
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
+from pensieve.history import relatives, statements
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text import changes

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from pensieve.bank.note import FACT_TYPES
-from pensieve.facts import inherited, judgements, statements
-from pensieve.facts.judgements import Tie
 from pensieve.formats.statement import Statement, term_keys, word_keys
+from pensieve.history import inherited, judgements, statements
+from pensieve.history.judgements import Tie
 from pensieve.search.view import View
 from pensieve.text import changes
 
