@@ -25,9 +25,7 @@ INFORMS = "informs"  # Only `check` mentions it.
 # What settles a doubt. `deps/remedies.py` turns these into commands.
 CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
 REWRITE = "rewrite"
-OVERWRITE = (
-    "overwrite"  # The model is written again, once a person has saved what they wrote in it.
-)
+OVERWRITE = "overwrite"  # The model is written again, once a person has saved their words.
 SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and goes with that one's.
 JUDGE = "judge"  # A reader compares the facts.
 CONSOLIDATE, SWEEP, FOLLOW = "consolidate", "sweep", "follow"
@@ -113,7 +111,7 @@ _OF_A_NOTE = {
     ("quote", FORGOTTEN): Meaning("came_back", WITHHOLDS, SWEEP),
 }
 MEANINGS = _OF_A_NOTE | {
-    # Of an answer. See deps/notes.py, facts/anchors.py and facts/corrections.py.
+    # Of an answer. See deps/notes.py, deps/ended.py, facts/anchors.py and facts/corrections.py.
     ("note", REPLACED): Meaning("replaced", OUTDATES, NOTHING, _ENDED),
     ("statements", REPLACED): Meaning("replaced", OUTDATES, NOTHING, _ENDED),
     ("sitting", UNSURE): Meaning("facts", WARNS, JUDGE, _UNJUDGED),
@@ -128,7 +126,8 @@ MEANINGS = _OF_A_NOTE | {
     ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING, _BETTER),  # It is learned afresh.
     ("answer", UNSURE): Meaning(UNCONFIRMED, WARNS, CONFIRM),
     ("destination", CHANGED): Meaning("stale", OUTDATES, NOTHING, _UNWRITTEN),
-    ("destination", UNSURE): Meaning("maybe_past", WARNS, NOTHING),  # `ask` still follows it.
+    ("destination", UNSURE): Meaning("unjudged", OUTDATES, JUDGE),
+    ("destination", REPLACED): Meaning("past", WARNS, NOTHING),  # `ask` goes on to what holds now.
     # Of a reader's word on a note. See deps/shown.py.
     ("shown", CHANGED): Meaning("unseen", OUTDATES, NOTHING),
     ("shown", GONE): Meaning("unseen", OUTDATES, NOTHING),
@@ -144,6 +143,7 @@ MEANINGS = _OF_A_NOTE | {
     ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
     ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.
     ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),  # See facts/anchors.py.
+    ("timeline", REPLACED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
     # Of an observation. See facts/observations.py.
     ("histories", CHANGED): Meaning("rejudged", OUTDATES, CONSOLIDATE),
     ("histories", UNSURE): Meaning("guessed", WARNS, CONSOLIDATE),  # By an earlier release's rules.

@@ -87,8 +87,8 @@ def _line(route: "RouteInfo") -> str:
     detail, cause = route.one_liner, wording_of([route.state]).cause.format(owner="its entry")
     if route.state == "unconfirmed":
         detail += " _(served as partial, until `ask --right` confirms it)_"
-    elif route.state == "maybe_past":
-        detail += f" _(left out of the contents: {cause})_"
+    elif route.state == "past":
+        detail += f" _(past, since {cause})_"
     elif route.state != "live":
         detail = f"_Not served: {cause}._"
     elif route.confirmed:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from pensieve.bank.note import Note
+from pensieve.bank.scope import Scope
 from pensieve.record import Record
 
 
@@ -53,9 +54,10 @@ def retire(name: str) -> Action:
     return Action(("note", "retire", name), takes_a_scope=False)
 
 
-def replace(fact: Note) -> Action:
-    """Return the call that retains a fact's successor, which needs the same tags."""
-    tags = (word for tag in fact.tags or () for word in ("--tag", tag))
+def replace(fact: Note, scope: Scope) -> Action:
+    """Return the call that retains a fact's successor, with those of its tags that are in scope."""
+    own = (tag for tag in fact.tags or () if not scope.filters or tag in scope.named_tags())
+    tags = (word for tag in own for word in ("--tag", tag))
     return Action(("retain", "TEXT", "--replaces", fact.id, *tags), takes_a_scope=False)
 
 

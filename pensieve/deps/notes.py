@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from pensieve.bank.meanings import INFORMS, MEANINGS, REPLACED, Worded
-from pensieve.bank.note import Note, Passage
+from pensieve.bank.note import FACT_TYPES, Note, Passage
 from pensieve.search.anchor import Anchor, Doubt, certain, distinct, doubts_of
 from pensieve.search.manifest import is_recent, version_of
 from pensieve.search.view import View
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Unreplaced(Anchor):
-    """That no note names this one in its `replaces`."""
+    """That no note names this one in its `replaces` and, if it is a fact, that it is not all past."""
 
     kind = "note"
     note: Note
@@ -24,6 +24,10 @@ class Unreplaced(Anchor):
     def doubts(self, view: View) -> Iterator[Doubt]:
         for successor in view.successors(self.note.id):
             yield Doubt(self, REPLACED, successor.id)
+        if self.note.type in FACT_TYPES:
+            from pensieve.deps import ended  # A bank with no facts need not load their fold.
+
+            yield from ended.as_a_whole(view, self.note)
 
 
 def anchors(view: View, note: Note) -> Iterator[Anchor]:
@@ -98,14 +102,17 @@ def in_doubt(view: View, notes: Iterable[Note]) -> dict[Note, list[str]]:
         key = f"{prefix} {note.row}"
         files, stamp, *raised = known.get(key, ["", ""])
         if not stamp or stamp != _stamp(view, files.splitlines()):
-            sure = certain(doubts(view, note))
+            sure = certain(_of_its_anchors(view, note))
             raised = [f"{one.anchor.kind}\n{one.state}\n{one.was}" for one in sure]
             each = [anchor.files(view) for anchor in anchors(view, note)]
             paths = sorted(set().union(*each))
             if all(each) and (stamp := _stamp(view, paths)):
                 new[key] = ["\n".join(paths), stamp, *raised]
-        for kind, state, was in (line.split("\n") for line in raised):
-            found.setdefault(note, []).append(Worded.of(was, MEANINGS[kind, state].wording))
+        if raised and Unreplaced(note).holds(view):  # A verdict can change this, and no note.
+            parts = (line.split("\n") for line in raised)
+            found[note] = [
+                Worded.of(was, MEANINGS[kind, state].wording) for kind, state, was in parts
+            ]
     if new:
         view.memo.add(new)
     return found
@@ -129,14 +136,13 @@ def _bearing_on(hit: "Hit") -> list[Doubt]:
 
 
 def _raised(view: View, note: Note) -> list[Doubt]:
-    """Return all that a note's anchors raise. It is kept for the snapshot."""
+    """Return all that a note's anchors raise, unless it was replaced and so speaks of the past."""
+    found = _of_its_anchors(view, note)
+    return found if found and Unreplaced(note).holds(view) else []
 
-    def work_out() -> list[Doubt]:
-        found = doubts_of(view, anchors(view, note))
-        # A fact that was replaced speaks of the past.
-        return found if found and Unreplaced(note).holds(view) else []
 
-    return view.moment.once(("doubts", note.row), work_out)
+def _of_its_anchors(view: View, note: Note) -> list[Doubt]:
+    return view.moment.once(("doubts", note.row), lambda: doubts_of(view, anchors(view, note)))
 
 
 def _stamp(view: View, paths: list[str]) -> str:

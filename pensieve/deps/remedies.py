@@ -85,7 +85,9 @@ def of_some_notes(view: View, doubts: Sequence[Doubt]) -> str:
     opening = "Correct each note or its citation"
     if any(doubt.can_be_confirmed for doubt in doubts):
         confirm = actions.confirm("ID").command(view)
-        opening = f"If a note is still true, run `{confirm}`. If it is not, correct it"
+        opening = (
+            f"If a note is still true and its code exists, run `{confirm}`. If not, correct it"
+        )
     review, retire = REVIEW.command(view), actions.retire("ID").command(view)
     return f"`{review}` shows each change. {opening} with `{edit}`, or run `{retire}`."
 
@@ -102,7 +104,7 @@ def of_note(view: View, note: Note, doubts: Sequence[Doubt]) -> list[Action]:
     from pensieve.deps import moves
 
     if note.type in FACT_TYPES:
-        return [actions.replace(note), actions.forget(note.id)]
+        return [actions.replace(note, view.scope), actions.forget(note.id)]
     if not is_pinnable(note):
         return []  # One of the project's docs or an observation, which is edited like any other file.
     ways = [FIX] if any(moves.destination(view, doubt) for doubt in doubts) else []

@@ -148,8 +148,11 @@ class CodeQuote(Anchor):
             was, now = self.citation.quote, self._version(view)
             yield Doubt(self, CHANGED, name, message, was=was, now=now)
 
-    def fate(self, view: View) -> str:
-        """Return a phrase on why the quote no longer holds, such as "is gone", or "" if it holds."""
+    def fate(self, view: View, *, anywhere: bool = False) -> str:
+        """Return a phrase on why the quote no longer holds, such as "is gone", or "" if it holds.
+
+        With `anywhere`, it may have moved within its file.
+        """
         tree, quote = code_of(view).tree, self.citation.quote
         path = quotes.path_of(self.citation.id)
         try:
@@ -161,7 +164,7 @@ class CodeQuote(Anchor):
                 path = renamed[0]
             if not quotes.first_line(quote, tree.text(path), path):
                 return "no longer says that"
-            if self._was_so(_RECORDED):
+            if self._was_so(_RECORDED) and not anywhere:
                 kept = sum(map(self._was_so, quotes.surroundings(view, path, quote)))
                 return "" if self._was_so(f"{kept} times") else "no longer says that as it did"
             return ""
@@ -203,6 +206,7 @@ class Footnote(Anchor):
 
     kind = "footnote"
     citation: Citation
+    marks: frozenset[str] = frozenset()  # Its model's, which tell a renamed file from a lookalike.
     line: int = 1
 
     def doubts(self, view: View) -> Iterator[Doubt]:
@@ -213,7 +217,7 @@ class Footnote(Anchor):
 
     def _fate(self, view: View) -> str:
         if self.citation.is_of_code:
-            return CodeQuote(self.citation).fate(view)
+            return CodeQuote(self.citation, self.marks).fate(view, anywhere=True)
         source = view.get(self.citation.id)
         if source is None:
             return "is gone"
@@ -225,10 +229,10 @@ def since(view: View, recorded: Iterable[tuple[str, str]]) -> list[Doubt]:
     return doubts_of(view, (Source(name, frozenset([hash])) for name, hash in recorded))
 
 
-def footnotes(content: Content) -> Iterator[Footnote]:
+def footnotes(content: Content, marks: frozenset[str] = frozenset()) -> Iterator[Footnote]:
     """Yield the anchor of each citation in a model or an observation."""
     for passage, claim in zip(content.passages, cited_text.read(content.body), strict=False):
-        yield from (Footnote(citation, passage.line) for citation in claim.citations)
+        yield from (Footnote(citation, marks, passage.line) for citation in claim.citations)
 
 
 def is_as_quoted(view: View, citation: Citation, marks: frozenset[str]) -> bool:

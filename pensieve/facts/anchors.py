@@ -1,4 +1,4 @@
-"""The anchors of what is said of facts: that a statement still holds, or is past.
+"""The anchors of what is said of facts: that a reader has compared them, and that a model shows what is past.
 
 A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
 """
@@ -8,7 +8,8 @@ from itertools import chain, groupby
 
 from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
 from pensieve.bank.note import OBSERVATION, Note, Passage
-from pensieve.deps import Anchor, Doubt, first_doubt
+from pensieve.deps import Anchor, Doubt, first_doubt, seen
+from pensieve.deps.ended import Current
 from pensieve.facts.sittings import Seen, Sittings
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
@@ -17,19 +18,6 @@ from pensieve.history.histories import FactHistory
 from pensieve.search.view import View
 
 _FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.
-
-
-class Current(Anchor):
-    """That no later statement has ended any of these."""
-
-    kind = "statements"
-    said: Sequence[Statement]
-
-    def doubts(self, view: View) -> Iterator[Doubt]:
-        for statement in self.said:
-            history = histories.of_one(view, statement)
-            if history.is_past(statement):
-                yield Doubt(self, REPLACED, history.statements[0].source)
 
 
 class Compared(Anchor):
@@ -65,25 +53,43 @@ class Compared(Anchor):
 
 
 class Pasts(Anchor):
-    """Which of some facts a draft's claims show as past, and as current."""
+    """Which statements of some facts a model takes as past, and as current.
+
+    A draft shows that in its claims. A reader's text may speak of the past in any words, so its
+    `marks` record which of its statements were current when it was written.
+    """
 
     kind = "timeline"
     claims: Sequence[Claim]
     facts: Sequence[str]
+    marks: frozenset[str] | None = None  # None for a draft.
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         judged = judgements.of(view)
-        if not (judged.ties or any(claim.until for claim in self.claims)):
+        if judged.tied_facts.isdisjoint(self.facts) and not any(one.until for one in self.claims):
             return
+        for claim, one, is_current in self._today(view):
+            fact = one.source
+            if claim.until and is_current:
+                yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
+            elif not (claim.until or is_current) and judged.later(one.name):
+                if self.marks is None or _as_current(one) in self.marks:
+                    yield Doubt(self, REPLACED, fact, f"a reader has said that {fact} is past")
+
+    def marks_now(self, view: View) -> list[str]:
+        return [_as_current(one) for _, one, is_current in self._today(view) if is_current]
+
+    def _today(self, view: View) -> Iterator[tuple[Claim, Statement, bool]]:
+        """Yield each claim with each statement behind it, and whether that is current."""
         quoted = {claim: statements.behind(view, claim, self.facts) for claim in self.claims}
         found = histories.of_statements(view, chain(*quoted.values()))
         current = {statement.name for history in found for statement in history.statements}
         for claim, behind in quoted.items():
-            for name, fact in ((one.name, one.source) for one in behind):
-                if claim.until and name in current:
-                    yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
-                elif not claim.until and name not in current and judged.later(name):
-                    yield Doubt(self, CHANGED, fact, f"a reader has said that {fact} is past")
+            yield from ((claim, one, one.name in current) for one in behind)
+
+
+def _as_current(statement: Statement) -> str:
+    return seen.mark(statement.name, "current")
 
 
 def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:

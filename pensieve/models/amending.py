@@ -41,10 +41,12 @@ def edited(view: View, model: Model, old: str, new: str) -> dict[Claim, Claim]:
     in_claims = [claim for claim in claims for _ in found(claim.text)]
     in_quotes = [one for one in cited_text.citations(claims) if found(one.quote)]
     mending.require_once(len(in_claims or in_quotes), old)
-    changes = {}
+    changes, marks = {}, model.seen()
     for claim in in_claims or [one for one in claims if in_quotes[0] in one.citations]:
         cited = (
-            one if sources.Footnote(one).holds(view) else Citation(one.id, replaced(one.quote))
+            one
+            if sources.Footnote(one, marks).holds(view)
+            else Citation(one.id, replaced(one.quote))
             for one in claim.citations
         )
         changes[claim] = requoted(

@@ -107,7 +107,9 @@ def _claims_to_build_on(freshness: staleness.Freshness) -> list[Claim]:
     if not _is_a_readers_answer(freshness.view, freshness.model):
         return []
     claims, lost = cited_text.read(freshness.model.content.body), freshness.lost_quotes()
-    return [claim for claim in claims if not (claim.until or claim in lost)]
+    ended = freshness.ended_facts()
+    holding = (claim for claim in claims if ended.isdisjoint(one.id for one in claim.citations))
+    return [claim for claim in holding if not (claim.until or claim in lost)]
 
 
 def depth(view: View, model_id: str) -> int:

@@ -106,7 +106,8 @@ def write(view: View, model: Model, new: NewText) -> None:
         "structured": new.structured,
         "gaps": None,  # The key that a release before 0.3 may have left.
     }
-    history.save(view.bank, model, text, _seen_comment(view, checked, made_from), records)
+    marks = _seen_comment(view, checked, made_from, is_a_draft=author == EXTRACTIVE)
+    history.save(view.bank, model, text, marks, records)
 
 
 def renew(view: View, model: Model) -> None:
@@ -117,7 +118,7 @@ def renew(view: View, model: Model) -> None:
     recorded = model_files.tag_sets_in(model.content.meta)
     now = now._replace(tag_sets=_distinct(now.tag_sets + recorded))
     records = _records(view, claims, now, model.content.meta.get("content_hash"))
-    body = f"{model.text}\n\n{_seen_comment(view, claims, now)}"
+    body = f"{model.text}\n\n{_seen_comment(view, claims, now, is_a_draft=model.is_a_draft)}"
     history.replace(view.bank, model, body, records)
 
 
@@ -145,7 +146,9 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
     return found
 
 
-def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
+def _seen_comment(
+    view: View, claims: Sequence[Claim], made_from: Basis, *, is_a_draft: bool
+) -> str:
     """Return the basis's marks, with those of the quoted code and passages as their author saw them."""
     marks, changed = list(made_from.seen), made_from.changed(view)
     for citation in cited_text.citations(claims):
@@ -154,6 +157,8 @@ def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
             marks += CodeQuote(citation).marks_now(view)
         elif note and note.id not in changed:
             marks += seen.of_quote(view, note, citation.quote)
+    if not is_a_draft and (pasts := staleness.pasts(view, claims, cited_ids(claims), frozenset())):
+        marks += pasts.marks_now(view)
     return models.seen_comment(marks)
 
 

@@ -4,11 +4,12 @@ That depends on the notes and the code alone: no LLM, clock, mtime, token count 
 goes into it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from pensieve import deps
-from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED
+from pensieve.bank.meanings import NEW_EVIDENCE, REPLACED, SOURCE_CHANGED, UNCHECKED
 from pensieve.bank.note import FACT_TYPES, MODEL, Note
 from pensieve.deps import remedies, seen
 from pensieve.deps.passages import CitedCode
@@ -25,6 +26,9 @@ from pensieve.record import Record
 from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+
+if TYPE_CHECKING:
+    from pensieve.facts.anchors import Pasts
 
 
 class Freshness(Record):
@@ -61,6 +65,10 @@ class Freshness(Record):
         each = ((claim, [lost[one] for one in claim.citations if one in lost]) for claim in claims)
         return {claim: quotes for claim, quotes in each if quotes}
 
+    def ended_facts(self) -> set[str]:
+        """Return the ids of the facts that the model takes as current, and a reader has ended."""
+        return {doubt.target for doubt in self.doubts if doubt.state == REPLACED}
+
     def broken_claims(self) -> dict[Claim, Doubt]:
         """Return the claims that would be refused if they were submitted today."""
         view = self.view.under(self.model.require_definition().scope)
@@ -73,7 +81,8 @@ class Freshness(Record):
 
         It is empty if they do not tell all, as when the question has changed or a source is gone.
         """
-        if any(doubt.meaning.name not in (NEW_EVIDENCE, SOURCE_CHANGED) for doubt in self.doubts):
+        names = {doubt.meaning.name for doubt in self.doubts}
+        if not names <= {NEW_EVIDENCE, SOURCE_CHANGED} or self.ended_facts():
             return []
         view, definition, marks = self.view, self.model.require_definition(), self.model.seen()
         watched = watch(definition).passages(view.under(definition.scope))
@@ -163,12 +172,21 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)
-    drawn_on = view.each(names if model.is_a_draft else ())
-    if facts := [note.id for note in drawn_on if note.type in FACT_TYPES]:
-        from pensieve.facts.anchors import Pasts
-
-        yield Pasts(claims, facts)
+    if anchor := pasts(view, claims, names, None if model.is_a_draft else marks):
+        yield anchor
     yield Search(model.note, watch(definition), names, marks)
+
+
+def pasts(
+    view: View, claims: Sequence[Claim], sources: Iterable[str], marks: frozenset[str] | None
+) -> "Pasts | None":
+    """Return the anchor of the facts among a model's sources, if it has any."""
+    facts = [note.id for note in view.each(sources) if note.type in FACT_TYPES]
+    if not facts:
+        return None
+    from pensieve.facts.anchors import Pasts
+
+    return Pasts(claims, facts, marks)
 
 
 def _facts_recorded(model: Model, source_id: str) -> int | None:

@@ -136,7 +136,7 @@ def editable(view: View, note: Note) -> Path:
     if note.type in FACT_TYPES:
         raise InputError(
             f"{note.id} is a fact, which records what was said. "
-            f"To correct it, run `{actions.replace(note).command(view)}`."
+            f"To correct it, run `{actions.replace(note, view.scope).command(view)}`."
         )
     return view.bank.writable(note.path)
 

@@ -1,9 +1,9 @@
 """All that is in doubt in a note of any type. `check`, `review` and the page print it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pensieve import deps
-from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
+from pensieve.bank.note import MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import Doubt, remedies, sources
 from pensieve.deps.actions import Action
@@ -64,12 +64,13 @@ def of(view: View, note: Note) -> Standing:
     if note.type == MODEL:
         model = models.load(view, note)
         edited = deps.doubts_of(view, anchors.wordings(view, model))
-        doubts = edited + _of_footnotes(view, model.content)
+        doubts = edited + _wherever(view, sources.footnotes(model.content, model.seen()))
         return Standing(view, note, doubts, staleness.of(view, model))
     if note.type == OBSERVATION:
-        return Standing(view, note, _of_footnotes(view, view.content(note)))
+        return Standing(view, note, _wherever(view, sources.footnotes(view.content(note))))
     return Standing(view, note, [*deps.doubts(view, note), *deps.notices(view, note)])
 
 
-def _of_footnotes(view: View, content: Content) -> list[Doubt]:
-    return deps.doubts_of(view.under(EVERYTHING, retired=True), sources.footnotes(content))
+def _wherever(view: View, footnotes: Iterable[sources.Footnote]) -> list[Doubt]:
+    """Return the doubts of footnotes, whose sources may be retired or in another scope."""
+    return deps.doubts_of(view.under(EVERYTHING, retired=True), footnotes)

@@ -167,9 +167,11 @@ def test_a_fact_is_to_be_replaced_and_a_doc_has_no_command(project):
     assert (doc.id, doc.commands) == ("repo:docs/guide", [])
 
 
-def test_the_advice_to_replace_a_fact_keeps_its_tags_whatever_the_readers_filter(project):
+def test_the_advice_to_replace_a_fact_gives_its_tags_that_are_in_scope(project):
     fact = project.api.retain("The kiln is blue.", tags=["kiln", "shop"])
-    refusal = project.run("confirm", fact.id, "--where", "kiln and not glaze", code=2).stderr
+    scoped = project.run("confirm", fact.id, "--where", "kiln and not glaze", code=2).stderr
+    assert f"--replaces {fact.id} --tag kiln`" in scoped  # A scoped server would refuse the other.
+    refusal = project.run("confirm", fact.id, code=2).stderr
     words = ["retain", "TEXT", "--replaces", fact.id, "--tag", "kiln", "--tag", "shop"]
     assert f"`pensieve {' '.join(words)}`" in refusal
     project.run(*words)
@@ -197,8 +199,11 @@ def test_a_persons_route_to_a_fact_that_was_replaced_is_marked(project):
     old = project.api.retain("The kiln is blue.", at="2026-01-01")
     project.api.routes.add("colour", old.id, "Blue, we think.")
     assert route_by_every_surface(project) == ("live", 1, True)
+    project.api.retain("We painted the shed.", at="2026-01-02")
+    assert route_by_every_surface(project) == ("unjudged", 0, False)
+    assert project.api.ask("colour").via != "route"
     project.api.retain("The kiln is red.", replaces=[old.id])
-    assert route_by_every_surface(project) == ("maybe_past", 0, False)
+    assert route_by_every_surface(project) == ("past", 0, False)
     assert "a later note has replaced its entry" in project.run("route", "list").stdout
 
 
@@ -271,3 +276,17 @@ def test_check_and_review_agree_on_confirming_a_quote_of_changed_code(studio, sa
     studio.git("add", "-A")
     staged = studio.api.check(staged=True).findings
     assert message in [one.message.removeprefix("Not from this change: ") for one in staged]
+
+
+def test_a_quote_follows_its_renamed_file_though_another_has_the_same_line(project):
+    line = "TIMEOUT_SECONDS = 600"
+    project.code("a.py", f"{line}\n")
+    project.code("b.py", f"import os\n\n{line}\n")
+    project.note("net", "Connections time out.")
+    project.commit()
+    project.api.models.create("Net", "When does a connection time out?", id="m", wait=True)
+    claims = [claim("After 600 seconds.", "code:a.py", line)]
+    project.api.models.submit("m", {"basis": project.api.models.brief("m").basis, "claims": claims})
+    project.git("mv", "a.py", "c.py")
+    assert project.api.models.show("m").state == "fresh"
+    assert project.api.check().findings == []

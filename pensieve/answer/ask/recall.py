@@ -39,12 +39,12 @@ def replaced_by(view: View, note: Note) -> list[Note]:
     """Return the facts that ended this one."""
     if note.type not in FACT_TYPES:
         return []
-    from pensieve.facts import anchors
+    from pensieve.deps.ended import Current
     from pensieve.history import statements
 
     doubts = list(Unreplaced(note).doubts(view))
     if len(view.content(note).passages) == 1:  # A long text is not ended by one change.
-        doubts += anchors.Current(statements.of_note(view, note)).doubts(view)
+        doubts += Current(statements.of_note(view, note)).doubts(view)
     found = map(view.require, dict.fromkeys(doubt.target for doubt in doubts))
     return [other for other in found if other.type in FACT_TYPES and other != note]
 

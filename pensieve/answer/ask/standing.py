@@ -33,13 +33,17 @@ class Vouched(Anchor):
     passage: Passage
 
     def doubts(self, view: View) -> Iterator[Doubt]:
+        if doubt := self.beneath(view):
+            yield Doubt(self, CHANGED, self.note.id, beneath=doubt)
+
+    def beneath(self, view: View) -> Doubt | None:
+        """Return the first sign that the passage has ended, or may have."""
         beneath: Iterable[Anchor] = [Unreplaced(self.note)]
         if self.note.type in FACTS_AND_OBSERVATIONS:
             from pensieve.facts import anchors
 
             beneath = chain(beneath, anchors.of_passage(view, self.note, self.passage))
-        if doubt := first_doubt(view, beneath):
-            yield Doubt(self, CHANGED, self.note.id, beneath=doubt)
+        return first_doubt(view, beneath)
 
 
 class Answering(Anchor):
@@ -72,8 +76,8 @@ class Destination(Anchor):
         if note.type == MODEL and model_state(view, note):
             yield Doubt(self, CHANGED, note.id)
         elif note.type in FACTS_AND_OBSERVATIONS:
-            for doubt in Vouched(note, self.passage).doubts(view):
-                yield Doubt(self, UNSURE, note.id, beneath=doubt.beneath)
+            if doubt := Vouched(note, self.passage).beneath(view):
+                yield Doubt(self, doubt.state, note.id, beneath=doubt)
 
 
 def listed(view: View) -> Iterator[CheckedRoute]:
