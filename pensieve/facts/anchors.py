@@ -66,8 +66,6 @@ class Pasts(Anchor):
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         judged = judgements.of(view)
-        if judged.tied_facts.isdisjoint(self.facts) and not any(one.until for one in self.claims):
-            return
         for claim, one, is_current in self._today(view):
             fact = one.source
             if claim.until and is_current:

@@ -157,8 +157,10 @@ def _seen_comment(
             marks += CodeQuote(citation).marks_now(view)
         elif note and note.id not in changed:
             marks += seen.of_quote(view, note, citation.quote)
-    if not is_a_draft and (pasts := staleness.pasts(view, claims, cited_ids(claims), frozenset())):
-        marks += pasts.marks_now(view)
+    if not is_a_draft and (facts := staleness.facts_among(view, cited_ids(claims))):
+        from pensieve.facts.anchors import Pasts
+
+        marks += Pasts(claims, facts).marks_now(view)
     return models.seen_comment(marks)
 
 

@@ -6,7 +6,6 @@ goes into it.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pensieve import deps
 from pensieve.bank.meanings import NEW_EVIDENCE, REPLACED, SOURCE_CHANGED, UNCHECKED
@@ -26,9 +25,6 @@ from pensieve.record import Record
 from pensieve.search.anchor import Anchor, Doubt
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
-
-if TYPE_CHECKING:
-    from pensieve.facts.anchors import Pasts
 
 
 class Freshness(Record):
@@ -172,21 +168,23 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)
-    if anchor := pasts(view, claims, names, None if model.is_a_draft else marks):
-        yield anchor
+    if (facts := facts_among(view, names)) and _may_have_a_past(view, claims, facts):
+        from pensieve.facts.anchors import Pasts
+
+        yield Pasts(claims, facts, None if model.is_a_draft else marks)
     yield Search(model.note, watch(definition), names, marks)
 
 
-def pasts(
-    view: View, claims: Sequence[Claim], sources: Iterable[str], marks: frozenset[str] | None
-) -> "Pasts | None":
-    """Return the anchor of the facts among a model's sources, if it has any."""
-    facts = [note.id for note in view.each(sources) if note.type in FACT_TYPES]
-    if not facts:
-        return None
-    from pensieve.facts.anchors import Pasts
+def facts_among(view: View, ids: Iterable[str]) -> list[str]:
+    return [note.id for note in view.each(ids) if note.type in FACT_TYPES]
 
-    return Pasts(claims, facts, marks)
+
+def _may_have_a_past(view: View, claims: Sequence[Claim], facts: Sequence[str]) -> bool:
+    """Whether a claim or a verdict speaks of an end. If not, the facts need not be folded."""
+    from pensieve.history import judgements
+
+    is_judged = not judgements.of(view).tied_facts.isdisjoint(facts)
+    return is_judged or any(claim.until for claim in claims)
 
 
 def _facts_recorded(model: Model, source_id: str) -> int | None:
