@@ -122,10 +122,11 @@ def refresh(model: Authored) -> Action:
     return actions.refresh(model.id, force=model.needs_force)
 
 
-def of_model(
-    model: Authored, doubts: Sequence[Doubt], *, may_hold: bool, has_an_engine: bool
-) -> list[Action]:
-    """Return the ways to settle a model's doubts, the cheapest first."""
+def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool = False) -> list[Action]:
+    """Return the ways to settle a model's doubts: the cheapest first, and its last author's last.
+
+    They do not depend on the engine at hand, since CI gives them for other machines.
+    """
     if waits_for_notes(doubts):
         return []
     if model.refreshed_at and not doubts:  # It is fresh, so a refresh would do nothing.
@@ -133,17 +134,14 @@ def of_model(
     ways = [actions.confirm(model.note.id)] if may_hold else []
     if _quotes_changed_code(doubts):
         ways.append(actions.edit(model.note.id))
-    return [*ways, actions.brief(model.id), *([refresh(model)] if has_an_engine else [])]
+    again = _as_last_written(model.id, model.engine, force=model.needs_force)
+    return list(dict.fromkeys([*ways, actions.brief(model.id), again]))
 
 
 def next_step(model: Authored, doubts: Sequence[Doubt]) -> Action:
-    """Return the one action to advise for a stale model: its last author's way, if that can help.
-
-    It does not ask which engine is at hand, since CI gives this advice for other machines.
-    """
-    if waits_for_notes(doubts) or _quotes_changed_code(doubts):
-        return REVIEW
-    return _as_last_written(model.id, model.engine, force=model.needs_force)
+    """Return the one way to advise for a stale model, or `review` if a change must be seen first."""
+    ways = of_model(model, doubts)
+    return ways[-1] if ways and not _quotes_changed_code(doubts) else REVIEW
 
 
 def _as_last_written(model_id: str, author: object, *, force: bool) -> Action:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from pensieve.bank.git import GitError
 from pensieve.bank.meanings import CHANGED
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, Note, Passage
 from pensieve.deps import seen, watch_rule
@@ -10,7 +9,7 @@ from pensieve.deps.watch_rule import WordBag
 from pensieve.formats import migrations, roles
 from pensieve.record import Record
 from pensieve.search.anchor import Anchor, Doubt
-from pensieve.search.audience import Audience
+from pensieve.search.audience import quotable_by
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
@@ -96,7 +95,7 @@ class Search(Anchor):
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         unseen = self._unseen(view)
-        if unseen and (quotable := self._quotable(view)).hidden != view.hidden:
+        if unseen and (quotable := quotable_by(view, self.model)).hidden != view.hidden:
             unseen = self._unseen(quotable)  # The others are no news, and may have crowded it out.
         for note in sorted(unseen, key=lambda note: note.id):
             yield Doubt(self, CHANGED, note.id, f"{note.id} is new or changed")
@@ -140,13 +139,6 @@ class Search(Anchor):
             return unseen
         near = self.watch.whole_notes(view)
         return {note for note in unseen if note.id in near or _is_a_successor(view, note)}
-
-    def _quotable(self, view: View) -> View:
-        """Return a view of the notes that a refresh could quote, or of all of them if git fails."""
-        try:
-            return Audience.of_bank_file(view, self.model.path).view
-        except GitError:
-            return view
 
 
 def _is_evidence(passage: Passage) -> bool:

@@ -3,7 +3,7 @@
 A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 
 from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
@@ -55,35 +55,50 @@ class Compared(Anchor):
 class Pasts(Anchor):
     """Which statements of some facts a model takes as past, and as current.
 
-    A draft shows that in its claims. A reader's text may speak of the past in any words, so its
-    `marks` record which of its statements were current when it was written.
+    A reader's text may speak of the past in any words, so `marks` record which of its statements
+    were current when it was written. A draft's claims also show that themselves.
     """
 
     kind = "timeline"
+    model: Note
     claims: Sequence[Claim]
     facts: Sequence[str]
-    marks: frozenset[str] | None = None  # None for a draft.
+    marks: frozenset[str] = frozenset()
+    is_a_draft: bool = False
 
     def doubts(self, view: View) -> Iterator[Doubt]:
-        judged = judgements.of(view)
-        for claim, one, is_current in self._today(view):
+        from pensieve.search.audience import quotable_by  # An answer from facts need not load git.
+
+        if any(self._in(view)):  # A fact that a clone lacks must end nothing.
+            yield from self._in(quotable_by(view, self.model))
+
+    def marks_now(self, view: View, judged_before: Collection[str]) -> Iterator[str]:
+        """Yield a mark for each statement that is current, or was until its writer had the brief."""
+        for _, one, ended in self._today(view):
+            if not ended or (judgements.of(view).later(one.name) and one.name not in judged_before):
+                yield _as_current(one)
+
+    def _in(self, view: View) -> Iterator[Doubt]:
+        for claim, one, ended in self._today(view):
             fact = one.source
-            if claim.until and is_current:
+            if ended and not claim.until and self._takes_as_current(view, one):
+                message = f"a later fact has ended what it takes from {fact}"
+                yield Doubt(self, REPLACED, fact, message, was=claim.text, now=ended)
+            elif claim.until and self.is_a_draft and not ended:
                 yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
-            elif not (claim.until or is_current) and judged.later(one.name):
-                if self.marks is None or _as_current(one) in self.marks:
-                    yield Doubt(self, REPLACED, fact, f"a reader has said that {fact} is past")
 
-    def marks_now(self, view: View) -> list[str]:
-        return [_as_current(one) for _, one, is_current in self._today(view) if is_current]
+    def _takes_as_current(self, view: View, statement: Statement) -> bool:
+        """A draft from before 0.3 has no marks. Words ended other facts then, so only verdicts count."""
+        is_judged = self.is_a_draft and bool(judgements.of(view).later(statement.name))
+        return is_judged or _as_current(statement) in self.marks
 
-    def _today(self, view: View) -> Iterator[tuple[Claim, Statement, bool]]:
-        """Yield each claim with each statement behind it, and whether that is current."""
+    def _today(self, view: View) -> Iterator[tuple[Claim, Statement, str]]:
+        """Yield each claim with each statement behind it, and the fact that has ended that, or ""."""
         quoted = {claim: statements.behind(view, claim, self.facts) for claim in self.claims}
         found = histories.of_statements(view, chain(*quoted.values()))
-        current = {statement.name for history in found for statement in history.statements}
+        ended = {old.name: one.statements[0].source for one in found for old in one.past}
         for claim, behind in quoted.items():
-            yield from ((claim, one, one.name in current) for one in behind)
+            yield from ((claim, one, ended.get(one.name, "")) for one in behind)
 
 
 def _as_current(statement: Statement) -> str:

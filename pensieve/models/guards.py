@@ -3,7 +3,7 @@
 from pensieve.deps import actions, remedies
 from pensieve.engines import registry, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
-from pensieve.engines.choice import Choice, choose
+from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
 from pensieve.models import staleness
 from pensieve.models.model import Model
@@ -14,27 +14,14 @@ def require_refreshable(
     view: View, model: Model, choice: Choice, *, force: bool, automatic: bool = False
 ) -> None:
     """Raise if a refresh would destroy something, or cannot succeed."""
-    model.require_definition()
+    definition = model.require_definition()
     require_no_edits(model, force=force)
     if not force and (waiting := why_it_waits(view, model)):
         raise InputError(waiting)
-    _require_fit(view, model, choice.toward(model.engine, asked=not automatic))
-
-
-def has_an_engine(view: View, model: Model) -> bool:
-    """Whether the engine that a refresh would choose here may write this model."""
-    try:
-        _require_fit(view, model, choose(view.bank).toward(model.engine, asked=False))
-    except InputError:
-        return False
-    return True
-
-
-def _require_fit(view: View, model: Model, choice: Choice) -> None:
-    if not choice.may_replace(model.engine):
+    if not choice.toward(model.engine, asked=not automatic).may_replace(model.engine):
         raise InputError(why_kept(view, model))
-    if schema := model.require_definition().response_schema:
-        schemas.check_own(schema)
+    if definition.response_schema:
+        schemas.check_own(definition.response_schema)
         if choice.name == EXTRACTIVE:
             raise InputError(f"{model.id} has a response_schema. {registry.NEEDS_LLM}")
 

@@ -48,7 +48,8 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         _is_a_readers_answer(view, model) and not serving.has_evidence(model)
     )
     news = (reason for reason in freshness.reasons if reason.kind in (NEW_EVIDENCE, SOURCE_CHANGED))
-    changes = _changes(model, freshness.changed_passages()) if is_built_on else []
+    changes_tell_all = is_built_on and not freshness.of_facts
+    changes = _changes(model, freshness.changed_passages()) if changes_tell_all else []
     changed = {hit.note.id for hit in changes}
     return Request(
         question=definition.source_query,
@@ -107,9 +108,8 @@ def _claims_to_build_on(freshness: staleness.Freshness) -> list[Claim]:
     if not _is_a_readers_answer(freshness.view, freshness.model):
         return []
     claims, lost = cited_text.read(freshness.model.content.body), freshness.lost_quotes()
-    ended = freshness.ended_facts()
-    holding = (claim for claim in claims if ended.isdisjoint(one.id for one in claim.citations))
-    return [claim for claim in holding if not (claim.until or claim in lost)]
+    ended = {doubt.was for doubt in freshness.of_facts}
+    return [claim for claim in claims if not (claim.until or claim in lost or claim.text in ended)]
 
 
 def depth(view: View, model_id: str) -> int:

@@ -11,7 +11,8 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.formats import model_files
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import erasure, history, staleness
+from pensieve.history import judgements
+from pensieve.models import erasure, history, inputs, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.reflect.checking import Accepted
@@ -34,6 +35,7 @@ class Basis(Record):
     sources: dict[str, dict[str, Any]]  # The record of each note that may be cited, by id.
     seen: list[str]
     tag_sets: list[list[str]]  # The tags of every note that could have shaped the text.
+    judged: Sequence[str] = ()  # The sources' statements that a verdict had tied to a later one.
 
     def is_within(self, scope: Scope) -> bool:
         """Whether a reader with this scope could have been shown all its evidence."""
@@ -51,6 +53,7 @@ class Basis(Record):
             sources=later.sources | self.sources,
             seen=sorted({*self.seen, *marks}),
             tag_sets=_distinct(self.tag_sets + later.tag_sets),
+            judged=sorted({*self.judged, *later.judged}),
         )
 
 
@@ -81,6 +84,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
         sources={note.id: _source_record(view, note) for note in citable},
         seen=sorted(staleness.watch(definition).marks(view, list(citable))),
         tag_sets=_distinct(filter(view.scope.admits, tag_sets)),
+        judged=judgements.of(view).earlier_in({note.id for note in citable}),
     )
 
 
@@ -106,7 +110,7 @@ def write(view: View, model: Model, new: NewText) -> None:
         "structured": new.structured,
         "gaps": None,  # The key that a release before 0.3 may have left.
     }
-    marks = _seen_comment(view, checked, made_from, is_a_draft=author == EXTRACTIVE)
+    marks = _seen_comment(view, model, checked, made_from)
     history.save(view.bank, model, text, marks, records)
 
 
@@ -118,7 +122,7 @@ def renew(view: View, model: Model) -> None:
     recorded = model_files.tag_sets_in(model.content.meta)
     now = now._replace(tag_sets=_distinct(now.tag_sets + recorded))
     records = _records(view, claims, now, model.content.meta.get("content_hash"))
-    body = f"{model.text}\n\n{_seen_comment(view, claims, now, is_a_draft=model.is_a_draft)}"
+    body = f"{model.text}\n\n{_seen_comment(view, model, claims, now)}"
     history.replace(view.bank, model, body, records)
 
 
@@ -146,9 +150,7 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
     return found
 
 
-def _seen_comment(
-    view: View, claims: Sequence[Claim], made_from: Basis, *, is_a_draft: bool
-) -> str:
+def _seen_comment(view: View, model: Model, claims: Sequence[Claim], made_from: Basis) -> str:
     """Return the basis's marks, with those of the quoted code and passages as their author saw them."""
     marks, changed = list(made_from.seen), made_from.changed(view)
     for citation in cited_text.citations(claims):
@@ -157,10 +159,11 @@ def _seen_comment(
             marks += CodeQuote(citation).marks_now(view)
         elif note and note.id not in changed:
             marks += seen.of_quote(view, note, citation.quote)
-    if not is_a_draft and (facts := staleness.facts_among(view, cited_ids(claims))):
+    if facts := staleness.facts_among(view, cited_ids(claims)):
         from pensieve.facts.anchors import Pasts
 
-        marks += Pasts(claims, facts).marks_now(view)
+        own = inputs.evidence_view(view, model)
+        marks += Pasts(model.note, claims, facts).marks_now(own, made_from.judged)
     return models.seen_comment(marks)
 
 

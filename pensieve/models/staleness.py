@@ -4,7 +4,7 @@ That depends on the notes and the code alone: no LLM, clock, mtime, token count 
 goes into it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from pensieve import deps
@@ -35,6 +35,7 @@ class Freshness(Record):
     doubts: list[Doubt]  # One for each thing that changed. None names a note outside the view.
     code_quotes: list[CodeQuote]
     of_code: list[Doubt]  # One for each of those that no longer holds.
+    of_facts: list[Doubt]  # One for each claim whose fact has ended, unless that is told as news.
 
     @property
     def state(self) -> str:
@@ -61,10 +62,6 @@ class Freshness(Record):
         each = ((claim, [lost[one] for one in claim.citations if one in lost]) for claim in claims)
         return {claim: quotes for claim, quotes in each if quotes}
 
-    def ended_facts(self) -> set[str]:
-        """Return the ids of the facts that the model takes as current, and a reader has ended."""
-        return {doubt.target for doubt in self.doubts if doubt.state == REPLACED}
-
     def broken_claims(self) -> dict[Claim, Doubt]:
         """Return the claims that would be refused if they were submitted today."""
         view = self.view.under(self.model.require_definition().scope)
@@ -77,13 +74,12 @@ class Freshness(Record):
 
         It is empty if they do not tell all, as when the question has changed or a source is gone.
         """
-        names = {doubt.meaning.name for doubt in self.doubts}
-        if not names <= {NEW_EVIDENCE, SOURCE_CHANGED} or self.ended_facts():
+        if any(doubt.meaning.name not in (NEW_EVIDENCE, SOURCE_CHANGED) for doubt in self.doubts):
             return []
         view, definition, marks = self.view, self.model.require_definition(), self.model.seen()
         watched = watch(definition).passages(view.under(definition.scope))
         found = []
-        for note in filter(None, (view.get(doubt.target) for doubt in self.doubts)):
+        for note in view.each(doubt.target for doubt in self.doubts if doubt.state != REPLACED):
             first = {hit.position for hit in watched if hit.note == note}
             hits = sorted(Hit.all_in(view, note), key=lambda hit: hit.position not in first)
             found += [
@@ -100,10 +96,11 @@ def of(view: View, model: Model, above: frozenset[str] = frozenset()) -> Freshne
     """Return a model's freshness, judged in its own scope. `above` are the models that wait for it."""
     own = view.under(model.definition.scope) if model.definition else view
     anchors = list(_anchors(own, model, above | {model.note.id}))
-    raised = deps.doubts_of(own, anchors)
+    raised = _without_ends_told_as_news(deps.doubts_of(own, anchors))
     quotes = [anchor for anchor in anchors if isinstance(anchor, CodeQuote)]
     of_code = [doubt for doubt in raised if isinstance(doubt.anchor, CodeQuote)]
-    return Freshness(view, model, _one_for_each_change(view, raised), quotes, of_code)
+    of_facts = [doubt for doubt in raised if doubt.state == REPLACED]
+    return Freshness(view, model, _one_for_each_change(view, raised), quotes, of_code, of_facts)
 
 
 def advice(view: View, model_id: str) -> str:
@@ -127,6 +124,12 @@ def settings(model: Model) -> Settings:
 def watch(definition: ModelDefinition) -> Watch:
     query = ", ".join([definition.source_query, *definition.look_for])
     return Watch(query, definition.evidence_types, definition.stale_on_any)
+
+
+def _without_ends_told_as_news(raised: list[Doubt]) -> list[Doubt]:
+    """Leave out the end of a fact whose successor is new evidence. A writer is shown that instead."""
+    news = {doubt.target for doubt in raised if doubt.meaning.name == NEW_EVIDENCE}
+    return [doubt for doubt in raised if not (doubt.state == REPLACED and doubt.now in news)]
 
 
 def _one_for_each_change(view: View, raised: list[Doubt]) -> list[Doubt]:
@@ -168,10 +171,8 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)
-    if (facts := facts_among(view, names)) and _may_have_a_past(view, claims, facts):
-        from pensieve.facts.anchors import Pasts
-
-        yield Pasts(claims, facts, None if model.is_a_draft else marks)
+    if facts := facts_among(view, names):
+        yield from _pasts(view, model, claims, facts)
     yield Search(model.note, watch(definition), names, marks)
 
 
@@ -179,12 +180,21 @@ def facts_among(view: View, ids: Iterable[str]) -> list[str]:
     return [note.id for note in view.each(ids) if note.type in FACT_TYPES]
 
 
-def _may_have_a_past(view: View, claims: Sequence[Claim], facts: Sequence[str]) -> bool:
-    """Whether a claim or a verdict speaks of an end. If not, the facts need not be folded."""
+def _pasts(view: View, model: Model, claims: list[Claim], facts: list[str]) -> list[Anchor]:
+    """Return the anchor of a model's facts, or none if it is known to hold. It is slow to load."""
     from pensieve.history import judgements
 
-    is_judged = not judgements.of(view).tied_facts.isdisjoint(facts)
-    return is_judged or any(claim.until for claim in claims)
+    def anchor() -> Anchor:
+        from pensieve.facts.anchors import Pasts
+
+        return Pasts(model.note, claims, facts, model.seen(), model.is_a_draft)
+
+    if any(claim.until for claim in claims):  # Other rules than today's may have put it there.
+        return [anchor()]
+    shown = f"{view.scope} {sorted(view.hidden)} {view.days}"
+    key = f"pasts hold {model.note.id} {shown} {judgements.of(view).digest}"
+    (holds,) = view.memo.remembered(key, lambda: [anchor().holds(view)])
+    return [] if holds else [anchor()]
 
 
 def _facts_recorded(model: Model, source_id: str) -> int | None:

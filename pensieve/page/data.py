@@ -170,6 +170,6 @@ def _route(view: View, targets: Targets, checked: store.CheckedRoute) -> ShownRo
         html=markdown.line_to_html(route.one_liner, Links(targets, note)),
         slow=route.slow,
         learned=route.learned,
-        served=checked.is_live,
+        served=not (checked.doubt and checked.doubt.outdates),
         state=checked.state,
     )

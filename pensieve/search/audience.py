@@ -83,6 +83,14 @@ class _Tracked:
         return real.replace(os.sep, "/") in self._names
 
 
+def quotable_by(view: View, model: Note) -> View:
+    """Return a view of the notes that a model could quote, or of all of them if git fails."""
+    try:
+        return Audience.of_bank_file(view, model.path).view
+    except git.GitError:
+        return view
+
+
 def is_wider(bank: Bank, path: str, *, than: str) -> bool:
     """Whether git would commit `path` but not `than`. Both are from the project's root."""
     return not _is_shared(bank, than) and _is_shared(bank, path)

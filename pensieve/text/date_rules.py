@@ -235,7 +235,7 @@ _RULES: dict[str, list[_Rule]] = {
         # A month's name may be a person's, and four digits a port. The word before tells which.
         (rf"(?P<bare>\b{MONTH_NAME})(?!['’]s)", _calendar),
         (rf"(?P<bare>{YEAR})(?![\w.:/]\w|\d)", _calendar),
-        *((pattern, _calendar) for pattern in dates.WRITTEN),
+        *((pattern, _calendar) for pattern in (*dates.WRITTEN, *dates.YEAR_LAST)),
         (rf"{_SHIFT} (?-i:(?=[A-Z])){MONTH_NAME}(?! \d)", _shifted_month),  # Not "this may fail".
     ],
     r"\b(?:last|this|next) (?:\w+ )?year": [

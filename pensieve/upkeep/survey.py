@@ -30,17 +30,9 @@ class Standing(Record):
         """Return the ways in which a reader may settle it, the cheapest first."""
         if self.freshness is None:
             return remedies.of_note(self.view, self.note, self.failing)
-        from pensieve.models import guards  # `check` need not load the engines.
-
-        model = self.freshness.model
-        if model.definition is None:
-            return []
-        return remedies.of_model(
-            model,
-            self.freshness.doubts or self.failing,
-            may_hold=confirming.is_advised(self.freshness),
-            has_an_engine=guards.has_an_engine(self.view, model),
-        )
+        model, may_hold = self.freshness.model, confirming.is_advised(self.freshness)
+        found = remedies.of_model(model, self.freshness.doubts or self.failing, may_hold=may_hold)
+        return found if model.definition else []
 
 
 def of_notes(view: View, notes: list[Note] | None = None) -> list[Standing]:

@@ -48,18 +48,10 @@ def test_an_agents_model_is_to_be_briefed_or_confirmed(studio):
     studio.note("gas", "The kiln is fired with gas.")
     texts, commands = advice(studio)
     assert commands == ["pensieve confirm models/m", "pensieve model brief m"]
+    assert "1 model is not fresh: `pensieve review`" in studio.run("status").stdout
     assert "if it still holds, `pensieve confirm models/m`" in texts[0]
     for text in texts:
         assert "Run `pensieve model brief m`" in text
-
-
-def test_a_refresh_of_an_agents_model_is_offered_once_there_is_an_llm(studio, monkeypatch):
-    written_by_an_agent(studio)
-    studio.note("gas", "The kiln is fired with gas.")
-    assert "1 model is not fresh: `pensieve review`" in studio.run("status").stdout
-    monkeypatch.setenv("PENSIEVE_ENGINE", "anthropic")
-    (item,) = studio.api.review().items
-    assert item.commands[-1] == "pensieve model refresh m"
 
 
 def test_no_surface_offers_a_confirmation_that_would_be_refused(studio):

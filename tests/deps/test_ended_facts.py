@@ -36,7 +36,7 @@ def tuesday(project):
 def test_a_verdict_makes_a_readers_model_stale(project, tuesday):
     judge(project)
     (reason,) = project.api.models.show("m").reasons
-    assert reason.message == f"a reader has said that {tuesday.id} is past"
+    assert reason.message == f"a later fact has ended what it takes from {tuesday.id}"
     assert project.api.ask(QUERY).via != "model"
     brief = project.api.models.brief("m")
     assert (brief.previous, brief.changes) == ([], [])
@@ -50,8 +50,46 @@ def test_a_reader_may_cite_a_fact_that_is_already_past(project, tuesday):
 
 def test_a_reader_may_confirm_the_model_after_a_verdict(project, tuesday):
     judge(project)
-    project.api.confirm("models/m")
+    assert [one.text for one in project.api.confirm("models/m").accepted] == [TUESDAY]
     assert project.api.models.show("m").state == "fresh"
+
+
+def test_a_verdict_between_the_brief_and_the_submission_counts(project, tuesday):
+    basis = project.api.models.brief("m").basis
+    judge(project)
+    claims = [claim(TUESDAY, tuesday.id, TUESDAY)]
+    assert project.api.models.submit("m", {"basis": basis, "claims": claims}).state == "stale"
+
+
+def test_a_successor_that_a_clone_lacks_ends_nothing_for_a_model(project, tuesday):
+    judge(project)
+    project.write(".gitignore", ".state/\nfacts/2026-02-*\nobservations/\n")
+    project.commit()
+    project.drop_state()
+    assert project.api.models.show("m").state == "fresh"
+
+
+def test_a_readers_claim_may_give_an_end_date_of_its_own(project, tuesday):
+    assert submit(project, f"Was: {TUESDAY} _(until 2026-01-01)_", tuesday).state == "fresh"
+
+
+def test_an_end_in_other_words_than_the_questions_drops_only_its_own_claim(project):
+    said = ["Sam drinks tea.", "Sam takes no sugar."]
+    fact = project.api.retain(" ".join(said), at="2026-01-01")
+    query = "Which hot beverage should the office order for guests?"
+    project.api.models.create("Drinks", query, id="m", wait=True)
+    claims = [claim(text, fact.id, text) for text in said]
+    project.api.models.submit("m", {"basis": project.api.models.brief("m").basis, "claims": claims})
+    assert project.api.models.show("m").state == "fresh"
+    project.api.retain("Sam switched from tea to coffee.", at="2026-02-01")
+    assert [one.id for one in project.api.models.show("m").reasons] == [fact.id]
+    assert [one["text"] for one in project.api.models.brief("m").previous] == said[1:]
+
+
+def test_an_end_that_is_news_is_told_once_as_that(project, tuesday):
+    new = project.api.retain("We deploy on Fridays.", replaces=[tuesday.id])
+    reasons = project.api.models.show("m").reasons
+    assert [(one.kind, one.id) for one in reasons] == [("new_evidence", new.id)]
 
 
 def in_doubt(project):

@@ -43,7 +43,7 @@ def replaced_by(view: View, note: Note) -> list[Note]:
     from pensieve.history import statements
 
     doubts = list(Unreplaced(note).doubts(view))
-    if len(view.content(note).passages) == 1:  # A long text is not ended by one change.
+    if len(view.content(note).passages) == 1:  # Only a short fact is ended by one change.
         doubts += Current(statements.of_note(view, note)).doubts(view)
     found = map(view.require, dict.fromkeys(doubt.target for doubt in doubts))
     return [other for other in found if other.type in FACT_TYPES and other != note]

@@ -106,6 +106,8 @@ def of_model(freshness: Freshness) -> Iterator[Evidence]:
     for claim, doubt in freshness.broken_claims().items():
         if claim not in lost:
             yield Evidence.of(saying(claim.text), why=doubt.message)
+    for text, why in {doubt.was: doubt.message for doubt in freshness.of_facts}.items():
+        yield Evidence.of(saying(text), why=why)
     changed = freshness.changed_passages()
     for hit in changed[:_PASSAGES_SHOWN]:
         yield Evidence.of(hit, why="is new or changed")
