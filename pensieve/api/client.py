@@ -150,7 +150,7 @@ class Pensieve:
         from pensieve.answer.ask.recall import recall
         from pensieve.answer.layers import lists
         from pensieve.api import quoted
-        from pensieve.text.given_days import day_range
+        from pensieve.text.dates import day_range
 
         query = checked(query, "query")
         limit = in_range(limit, 1, 1000, "The limit")
@@ -415,7 +415,7 @@ class Pensieve:
     ) -> Reflection:
         """Return one cited answer. With `since` or `until`, only from the notes dated in that period."""
         from pensieve.api.reflection import reflection
-        from pensieve.text.given_days import day_range
+        from pensieve.text.dates import day_range
 
         question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
         days = day_range(since, until)

@@ -52,9 +52,8 @@ def command(view: View, doubt: Doubt) -> str:
             view = view.under(Scope("any", frozenset([*own, *others])))
     if doubt.meaning.remedy == OVERWRITE:
         author = view.content(view.require(doubt.owner)).meta.get("engine")
-        return _as_last_written(doubt.owner.removeprefix("models/"), author, force=True).command(
-            view
-        )
+        model_id = doubt.owner.removeprefix("models/")
+        return _as_last_written(model_id, author, force=True).command(view)
     return _BY_REMEDY.get(doubt.meaning.remedy, REVIEW).command(view)
 
 

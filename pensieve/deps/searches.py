@@ -9,7 +9,7 @@ from pensieve.deps.watch_rule import WordBag
 from pensieve.formats import migrations, roles
 from pensieve.record import Record
 from pensieve.search.anchor import Anchor, Doubt
-from pensieve.search.audience import quotable_by
+from pensieve.search.audience import likely_quotable_by, quotable_by
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
@@ -94,9 +94,10 @@ class Search(Anchor):
     marks: frozenset[str]
 
     def doubts(self, view: View) -> Iterator[Doubt]:
-        unseen = self._unseen(view)
-        if unseen and (quotable := quotable_by(view, self.model)).hidden != view.hidden:
-            unseen = self._unseen(quotable)  # The others are no news, and may have crowded it out.
+        """Judge it as a clone would. A note that git ignores is no news, and must hide none."""
+        unseen = self._unseen(likely := likely_quotable_by(view, self.model))
+        if unseen and (quotable := quotable_by(view, self.model)).hidden != likely.hidden:
+            unseen = self._unseen(quotable)
         for note in sorted(unseen, key=lambda note: note.id):
             yield Doubt(self, CHANGED, note.id, f"{note.id} is new or changed")
 

@@ -3,7 +3,7 @@
 A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 
 from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
@@ -18,6 +18,7 @@ from pensieve.history.histories import FactHistory
 from pensieve.search.view import View
 
 _FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.
+_RECORDED = seen.mark("statements", "those that are current are marked")
 
 
 class Compared(Anchor):
@@ -69,16 +70,7 @@ class Pasts(Anchor):
     def doubts(self, view: View) -> Iterator[Doubt]:
         from pensieve.search.audience import quotable_by  # An answer from facts need not load git.
 
-        if any(self._in(view)):  # A fact that a clone lacks must end nothing.
-            yield from self._in(quotable_by(view, self.model))
-
-    def marks_now(self, view: View, judged_before: Collection[str]) -> Iterator[str]:
-        """Yield a mark for each statement that is current, or was until its writer had the brief."""
-        for _, one, ended in self._today(view):
-            if not ended or (judgements.of(view).later(one.name) and one.name not in judged_before):
-                yield _as_current(one)
-
-    def _in(self, view: View) -> Iterator[Doubt]:
+        view = quotable_by(view, self.model)
         for claim, one, ended in self._today(view):
             fact = one.source
             if ended and not claim.until and self._takes_as_current(view, one):
@@ -87,10 +79,18 @@ class Pasts(Anchor):
             elif claim.until and self.is_a_draft and not ended:
                 yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
 
+    def marks_now(self, view: View, *, is_as_briefed: bool) -> Iterator[str]:
+        """Yield a mark for each current statement, or for all if facts have changed since the brief."""
+        yield _RECORDED
+        for _, one, ended in self._today(view):
+            if not (ended and is_as_briefed):
+                yield _as_current(one)
+
     def _takes_as_current(self, view: View, statement: Statement) -> bool:
-        """A draft from before 0.3 has no marks. Words ended other facts then, so only verdicts count."""
-        is_judged = self.is_a_draft and bool(judgements.of(view).later(statement.name))
-        return is_judged or _as_current(statement) in self.marks
+        if _RECORDED in self.marks:
+            return _as_current(statement) in self.marks
+        # It is from before 0.3, when words ended other facts than now. So only a verdict counts.
+        return self.is_a_draft and bool(judgements.of(view).later(statement.name))
 
     def _today(self, view: View) -> Iterator[tuple[Claim, Statement, str]]:
         """Yield each claim with each statement behind it, and the fact that has ended that, or ""."""

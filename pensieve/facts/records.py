@@ -11,7 +11,7 @@ from pensieve.facts import json_input
 from pensieve.formats import fences
 from pensieve.record import Record
 from pensieve.search.schema import fact_key
-from pensieve.text import dates, given_days, speakers
+from pensieve.text import dates, speakers
 from pensieve.text.escape import encodable, one_line
 from pensieve.text.secrets import HOW_TO_ALLOW, WITHHELD, masked, refuse_secret
 
@@ -158,8 +158,8 @@ def _texts(content: Sequence[object] | str | None) -> list[str]:
 def _when(text: str) -> str:
     before, time = dates.split_time(text)
     written = before.strip(" ,") or "today" if time else text
-    day, last = given_days.first_and_last(written, "the date")
-    if day != last:
+    day = dates.day_option(written, "the date")
+    if day != dates.day_option(written, "the date", end=True):
         raise InputError(
             f"The date {text!r} names no day. Give one as YYYY-MM-DD, or leave the date out and "
             "say when in the text."

@@ -6,11 +6,12 @@ observation is a rendering of one, or of a few whose statements are relatives.
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from pensieve.bank.files import digest
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
-from pensieve.history import relatives, statements
+from pensieve.history import judgements, relatives, statements
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text import changes
@@ -129,6 +130,13 @@ def of_hits(view: View, hits: Iterable[Hit]) -> list[FactHistory]:
         elif note and note.type == OBSERVATION:
             quoted += statements.cited_by(view, note)
     return of_statements(view, quoted)
+
+
+def version(view: View) -> str:
+    """Return a hash of all that decides the view's histories: its facts, and the verdicts on them."""
+    facts = {fact.id: fact.hash for fact in view.notes(FACT_TYPES)}
+    ties = (tie for tie in judgements.of(view).ties if judgements.fact_of(tie.earlier) in facts)
+    return digest(repr([sorted(facts.items()), sorted(map(str, ties))]))
 
 
 def said_to_be_past(among: Iterable[Statement], by: Iterable[Statement]) -> set[str]:

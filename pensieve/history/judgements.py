@@ -15,7 +15,7 @@ A mark is a hash of a name.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from pensieve.bank import attributes, files
@@ -168,10 +168,6 @@ class Judgements:
         found = list(reachable([(name, False)], before))
         repeated = tuple(other for other, is_ended in found[1:] if not is_ended)
         return repeated, tuple(other for other, is_ended in found if is_ended)
-
-    def earlier_in(self, fact_ids: Collection[str]) -> list[str]:
-        """Return the names of these facts' statements that a later one repeats or replaces."""
-        return sorted(name for name in self._to if fact_of(name) in fact_ids)
 
     def later(self, name: str) -> list[str]:
         """Return the statements that repeat or replace this one, at any remove."""

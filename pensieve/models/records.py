@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
+from pensieve.bank.note import CODE, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps import actions, seen
 from pensieve.deps.sources import CodeQuote, since
@@ -11,7 +11,7 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.formats import model_files
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.history import judgements
+from pensieve.history import histories
 from pensieve.models import erasure, history, inputs, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
@@ -35,7 +35,7 @@ class Basis(Record):
     sources: dict[str, dict[str, Any]]  # The record of each note that may be cited, by id.
     seen: list[str]
     tag_sets: list[list[str]]  # The tags of every note that could have shaped the text.
-    judged: Sequence[str] = ()  # The sources' statements that a verdict had tied to a later one.
+    histories: str = ""  # The version of the scope's facts, if it has any among its sources.
 
     def is_within(self, scope: Scope) -> bool:
         """Whether a reader with this scope could have been shown all its evidence."""
@@ -53,7 +53,7 @@ class Basis(Record):
             sources=later.sources | self.sources,
             seen=sorted({*self.seen, *marks}),
             tag_sets=_distinct(self.tag_sets + later.tag_sets),
-            judged=sorted({*self.judged, *later.judged}),
+            histories=self.histories or later.histories,
         )
 
 
@@ -73,6 +73,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
     everyone, and would hide the model from a reader with the model's own scope.
     """
     definition = model.require_definition()
+    has_facts = any(note.type in FACT_TYPES for note in citable)
     tag_sets: list[Sequence[str]] = []
     for note in shown:
         tag_sets.append(note.tags or ())
@@ -84,7 +85,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
         sources={note.id: _source_record(view, note) for note in citable},
         seen=sorted(staleness.watch(definition).marks(view, list(citable))),
         tag_sets=_distinct(filter(view.scope.admits, tag_sets)),
-        judged=judgements.of(view).earlier_in({note.id for note in citable}),
+        histories=histories.version(inputs.evidence_view(view, model)) if has_facts else "",
     )
 
 
@@ -163,7 +164,8 @@ def _seen_comment(view: View, model: Model, claims: Sequence[Claim], made_from: 
         from pensieve.facts.anchors import Pasts
 
         own = inputs.evidence_view(view, model)
-        marks += Pasts(model.note, claims, facts).marks_now(own, made_from.judged)
+        is_as_briefed = made_from.histories == histories.version(own)
+        marks += Pasts(model.note, claims, facts).marks_now(own, is_as_briefed=is_as_briefed)
     return models.seen_comment(marks)
 
 

@@ -23,6 +23,7 @@ from pensieve.models.model import FORGOTTEN, Model
 from pensieve.models.states import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
 from pensieve.search.anchor import Anchor, Doubt
+from pensieve.search.audience import likely_quotable_by
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
@@ -191,7 +192,7 @@ def _pasts(view: View, model: Model, claims: list[Claim], facts: list[str]) -> l
 
     if any(claim.until for claim in claims):  # Other rules than today's may have put it there.
         return [anchor()]
-    shown = f"{view.scope} {sorted(view.hidden)} {view.days}"
+    shown = f"{view.scope} {sorted(likely_quotable_by(view, model.note).hidden)} {view.days}"
     key = f"pasts hold {model.note.id} {shown} {judgements.of(view).digest}"
     (holds,) = view.memo.remembered(key, lambda: [anchor().holds(view)])
     return [] if holds else [anchor()]

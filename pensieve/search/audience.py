@@ -91,6 +91,13 @@ def quotable_by(view: View, model: Note) -> View:
         return view
 
 
+def likely_quotable_by(view: View, model: Note) -> View:
+    """Like `quotable_by`, but git is not asked again if all were quotable when a note last changed."""
+    key = f"all quotable {model.id} {sorted(view.hidden)}"
+    (were_all,) = view.memo.remembered(key, lambda: [quotable_by(view, model) is view])
+    return view if were_all else quotable_by(view, model)
+
+
 def is_wider(bank: Bank, path: str, *, than: str) -> bool:
     """Whether git would commit `path` but not `than`. Both are from the project's root."""
     return not _is_shared(bank, than) and _is_shared(bank, path)

@@ -122,6 +122,11 @@ def _calendar(parts: _Parts, today: date) -> list[Period]:
     return [month.on_day(_number(parts["day"])) if "day" in parts else month]
 
 
+def _year_last(parts: _Parts, today: date) -> list[Period]:
+    day = dates.with_year_last(parts)
+    return [Period(day, day)]
+
+
 def _part_of_year(parts: _Parts, today: date) -> list[Period]:
     """Read "Q2 2025" or 去年上半年."""
     length = _MONTHS_IN[_unit(parts, "quarter")]
@@ -197,6 +202,7 @@ def _bare_day(parts: _Parts, today: date) -> list[Period]:
 # "The last month" is a span or a place in a series, and does not count from today.
 _SHIFT = r"(?<!\bthe )\b(?P<shift>this past|this coming|last|this|next)"
 _OF_YEAR = rf"(?:,? (?:of )?(?:{YEAR}|{_SHIFT} year)\b)?"
+_NOT_A_VERSION = r"(?<![\w./-])(?!\d\.|\d\d\.\d\.)"  # With full stops, a day is like 25.03.2026.
 _OF_A_YEAR = r"(?= of (?:\d|\w+ year))"
 _WITHOUT_A_YEAR = (DAY_AND_MONTH, MONTH_AND_DAY, rf"\b{MONTH_NAME}")
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})\b"
@@ -235,7 +241,8 @@ _RULES: dict[str, list[_Rule]] = {
         # A month's name may be a person's, and four digits a port. The word before tells which.
         (rf"(?P<bare>\b{MONTH_NAME})(?!['’]s)", _calendar),
         (rf"(?P<bare>{YEAR})(?![\w.:/]\w|\d)", _calendar),
-        *((pattern, _calendar) for pattern in (*dates.WRITTEN, *dates.YEAR_LAST)),
+        *((pattern, _calendar) for pattern in dates.WRITTEN),
+        (_NOT_A_VERSION + dates.YEAR_LAST + r"(?![\w/]|[.-]\d)", _year_last),
         (rf"{_SHIFT} (?-i:(?=[A-Z])){MONTH_NAME}(?! \d)", _shifted_month),  # Not "this may fail".
     ],
     r"\b(?:last|this|next) (?:\w+ )?year": [

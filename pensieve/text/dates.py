@@ -1,9 +1,10 @@
 """Dates and times that are written out, in frontmatter, flags, questions and claims."""
 
 import re
-from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime, timedelta
 
+from pensieve.errors import InputError
 from pensieve.record import Record
 
 _FULL_MONTHS = (
@@ -28,12 +29,7 @@ WRITTEN = (
     rf"\b{MONTH_NAME},? (?:of )?{YEAR}(?!\d)",  # March 2026
     rf"{YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
 )
-_OVER_12 = r"(?P<day>1[3-9]|[2-9]\d)"
-YEAR_LAST = (  # Only those that cannot be read the other way round.
-    rf"(?<!\d){_OVER_12}[-/.](?P<month>\d\d?)[-/.]{YEAR}(?!\d)",  # 24/03/2026
-    rf"(?<!\d)(?P<month>\d\d?)[-/.]{_OVER_12}[-/.]{YEAR}(?!\d)",  # 03/24/2026
-    rf"(?<!\d)0?(?P<month>\d\d?)[-/.]0?(?P<day>(?P=month))[-/.]{YEAR}(?!\d)",  # 03/03/2026
-)
+YEAR_LAST = rf"(?<!\d)(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{YEAR}(?!\d)"  # 24/03/2026
 _TIME = r"(?i)(?:^|[\sT])(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(Z|UTC|[+-]\d\d:?\d\d)?$"
 
 
@@ -67,12 +63,44 @@ def parse_day(text: str) -> str:
         may_be_an_id = found.text.isdigit() and found.start > 0
         if found.year and found.month and found.day and not may_be_an_id:
             return date(found.year, found.month, found.day).isoformat()
-    for pattern in YEAR_LAST:
-        if match := re.search(pattern, text):
-            return date(int(match["year"]), int(match["month"]), int(match["day"])).isoformat()
-    if re.search(rf"(?<!\d)\d\d?[-/.]\d\d?[-/.]{YEAR}(?!\d)", text):
-        raise ValueError("the day and the month could be either way round")
+    if match := re.search(YEAR_LAST, text):
+        return with_year_last(match.groupdict()).isoformat()
     raise ValueError("it is not a date")
+
+
+def with_year_last(parts: Mapping[str, str]) -> date:
+    """Return the day that a match of `YEAR_LAST` names. Raises ValueError if it could name two."""
+    first, second = int(parts["first"]), int(parts["second"])
+    if first != second and max(first, second) <= 12:
+        raise ValueError("the day and the month could be either way round")
+    return date(int(parts["year"]), min(first, second), max(first, second))
+
+
+def day_option(text: str, flag: str, *, end: bool = False) -> str:
+    """Parse a flag's date to an ISO day. A month or year gives its first day (last if `end`).
+
+    It takes none of the phrases in `date_rules.py`. A question can do with "last night" or "before
+    Monday" as a rough period, but this day may be stored.
+    """
+    if re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
+        return text + ("-12-31" if end else "-01-01")[len(text) - 4 :]
+    if match := re.fullmatch(r"today|yesterday|(\d{1,4})d", text):
+        return (date.today() - timedelta(days=int(match[1] or text == "yesterday"))).isoformat()
+    try:
+        return parse_day(text)
+    except ValueError as error:
+        raise InputError(f"Cannot read {flag} {text!r}: {error}. Write it as YYYY-MM-DD.") from None
+
+
+def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
+    """Return the first and last day for `--since` and `--until`, or None if neither is given."""
+    if since is None and until is None:
+        return None
+    first = "0000-01-01" if since is None else day_option(since, "--since")
+    last = "9999-12-31" if until is None else day_option(until, "--until", end=True)
+    if first > last:
+        raise InputError(f"--since {first} is after --until {last}.")
+    return first, last
 
 
 def month_number(written: str) -> int:

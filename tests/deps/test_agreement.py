@@ -199,13 +199,15 @@ def test_a_persons_route_to_a_fact_that_was_replaced_is_marked(project):
     assert "a later note has replaced its entry" in project.run("route", "list").stdout
 
 
-def test_ignored_notes_do_not_hide_news_that_a_clone_would_see(studio):
+@pytest.mark.parametrize("private", ["The studio kiln is fired", "A pot was fired in the kiln"])
+def test_ignored_notes_do_not_hide_news_that_a_clone_would_see(studio, private):
+    studio.note("hours", "The studio opens at nine.")
     studio.api.models.update("m", source_query="How is the studio kiln fired?")
     written_by_an_agent(studio)
     studio.write(".gitignore", ".state/\nprivate/\n")
     studio.commit()
     for run in range(12):
-        studio.note(f"private/{run}", f"The studio kiln is fired, run {run}.")
+        studio.note(f"private/{run}", f"{private}, run {run}.")
     assert studio.api.models.show("m").state == "fresh"
     studio.note("gas", "The kiln is fired with gas.")
     studio.commit()

@@ -61,6 +61,15 @@ def test_a_verdict_between_the_brief_and_the_submission_counts(project, tuesday)
     assert project.api.models.submit("m", {"basis": basis, "claims": claims}).state == "stale"
 
 
+def test_an_end_in_words_between_the_brief_and_the_submission_counts(project):
+    fact = project.api.retain("Sam drinks tea.", at="2026-01-01")
+    project.api.models.create("Drinks", "Which hot beverage is ordered?", id="m", wait=True)
+    basis = project.api.models.brief("m").basis
+    project.api.retain("Sam switched from tea to coffee.", at="2026-02-01")
+    claims = [claim("Sam drinks tea.", fact.id, "Sam drinks tea.")]
+    assert project.api.models.submit("m", {"basis": basis, "claims": claims}).state == "stale"
+
+
 def test_a_successor_that_a_clone_lacks_ends_nothing_for_a_model(project, tuesday):
     judge(project)
     project.write(".gitignore", ".state/\nfacts/2026-02-*\nobservations/\n")

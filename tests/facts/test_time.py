@@ -189,15 +189,13 @@ def test_what_someone_has_is_part_of_what_happened_to_them(bank, question):
     assert known(bank.api.ask(question)) == ["Mo's thesis passed."]
 
 
-@pytest.mark.parametrize("written", ["25/03/2026", "3-25-2026", "25 March 2026"])
+@pytest.mark.parametrize("written", ["25/03/2026", "3-25-2026", "25.03.2026", "25 March 2026"])
 def test_a_question_and_a_flag_read_a_day_alike(project, written):
     fact = project.api.retain("The kiln was relined.", type="experience", at=written)
     assert project.api.ask(f"What happened on {written}?").sources == [fact.id]
 
 
-def test_a_flag_reads_a_period_only_if_it_can_mean_one(project):
-    fact = project.api.retain("The kiln was relined.", at="2026-03-25")
-    assert [one.id for one in project.api.recall("kiln", until="March 2026")] == [fact.id]
-    assert project.api.recall("kiln", since="Q2 2026") == []
-    for unclear in ("March", "04/03/2026", "about March 2026"):
-        assert "Cannot read" in project.run("recall", "kiln", "--since", unclear, code=2).stderr
+@pytest.mark.parametrize("number", ["1.13.2026", "v13.01.2026", "13.01.2026.1", "logs/1/13/2026"])
+def test_a_version_or_a_path_in_a_question_is_no_day(project, number):
+    project.api.retain("The kiln was relined.", type="experience", at="2026-01-13")
+    assert project.api.ask(f"What changed in {number}?").sources == []

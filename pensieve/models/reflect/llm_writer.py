@@ -19,7 +19,7 @@ from pensieve.models.reflect.dossier import LOOK_UPS
 from pensieve.models.reflect.excerpts import as_item, described
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
-from pensieve.text.given_days import day_range
+from pensieve.text.dates import day_range
 from pensieve.text.sentences import count
 
 _JOB = "reflect"
