@@ -108,7 +108,7 @@ def in_doubt(view: View, notes: Iterable[Note]) -> dict[Note, list[str]]:
             paths = sorted(set().union(*each))
             if all(each) and (stamp := _stamp(view, paths)):
                 new[key] = ["\n".join(paths), stamp, *raised]
-        if raised and Unreplaced(note).holds(view):  # A verdict can change this, and no note.
+        if raised and _is_in_force(view, note):  # Not cached, since a verdict changes no note.
             parts = (line.split("\n") for line in raised)
             found[note] = [
                 Worded.of(was, MEANINGS[kind, state].wording) for kind, state, was in parts
@@ -138,7 +138,11 @@ def _bearing_on(hit: "Hit") -> list[Doubt]:
 def _raised(view: View, note: Note) -> list[Doubt]:
     """Return all that a note's anchors raise, unless it was replaced and so speaks of the past."""
     found = _of_its_anchors(view, note)
-    return found if found and Unreplaced(note).holds(view) else []
+    return found if found and _is_in_force(view, note) else []
+
+
+def _is_in_force(view: View, note: Note) -> bool:
+    return view.moment.once(("in force", view, note.row), lambda: Unreplaced(note).holds(view))
 
 
 def _of_its_anchors(view: View, note: Note) -> list[Doubt]:

@@ -117,10 +117,6 @@ def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
     return bool(doubts) and all(doubt.meaning.remedy == SETTLE_NOTE for doubt in doubts)
 
 
-def refresh(model: Authored) -> Action:
-    return actions.refresh(model.id, force=model.needs_force)
-
-
 def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool = False) -> list[Action]:
     """Return the ways to settle a model's doubts: the cheapest first, and its last author's last.
 

@@ -95,8 +95,10 @@ class Search(Anchor):
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         """Judge it as a clone would. A note that git ignores is no news, and must hide none."""
-        unseen = self._unseen(likely := likely_quotable_by(view, self.model))
-        if unseen and (quotable := quotable_by(view, self.model)).hidden != likely.hidden:
+        likely = likely_quotable_by(view, self.model)
+        unseen = self._unseen(likely)
+        quotable = quotable_by(view, self.model) if unseen else likely
+        if quotable.hidden != likely.hidden:  # Git has come to ignore a note since it was asked.
             unseen = self._unseen(quotable)
         for note in sorted(unseen, key=lambda note: note.id):
             yield Doubt(self, CHANGED, note.id, f"{note.id} is new or changed")

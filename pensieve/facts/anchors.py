@@ -1,4 +1,4 @@
-"""The anchors of what is said of facts: that a reader has compared them, and that a model shows what is past.
+"""The anchors that a reader has compared some facts, and that a model knows which are past.
 
 A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
 """
@@ -58,6 +58,8 @@ class Pasts(Anchor):
 
     A reader's text may speak of the past in any words, so `marks` record which of its statements
     were current when it was written. A draft's claims also show that themselves.
+
+    In a doubt about an ended statement, `was` is the claim's text and `now` the fact that ended it.
     """
 
     kind = "timeline"

@@ -134,9 +134,13 @@ def of_hits(view: View, hits: Iterable[Hit]) -> list[FactHistory]:
 
 def version(view: View) -> str:
     """Return a hash of all that decides the view's histories: its facts, and the verdicts on them."""
-    facts = {fact.id: fact.hash for fact in view.notes(FACT_TYPES)}
-    ties = (tie for tie in judgements.of(view).ties if judgements.fact_of(tie.earlier) in facts)
-    return digest(repr([sorted(facts.items()), sorted(map(str, ties))]))
+
+    def work_out() -> str:
+        facts = {fact.id: fact.hash for fact in view.notes(FACT_TYPES)}
+        ties = (tie for tie in judgements.of(view).ties if judgements.fact_of(tie.earlier) in facts)
+        return digest(repr([sorted(facts.items()), sorted(map(str, ties))]))
+
+    return statements.once(view, "version", work_out)  # Each model of a group asks.
 
 
 def said_to_be_past(among: Iterable[Statement], by: Iterable[Statement]) -> set[str]:

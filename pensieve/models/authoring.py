@@ -8,7 +8,7 @@ from pensieve.bank import templates
 from pensieve.bank.files import digest
 from pensieve.bank.note import MODEL
 from pensieve.bank.scope import EVERYTHING, Scope, from_options
-from pensieve.deps import remedies
+from pensieve.deps import actions
 from pensieve.engines import schemas
 from pensieve.errors import InputError, did_you_mean, one_of
 from pensieve.formats import conflicts, rewrite
@@ -91,7 +91,7 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
     if conflicts.first_line(stored.text):
         raise InputError(
             f"{model.note.path} has a merge conflict. "
-            f"Run `{remedies.refresh(model).command(view)}` first."
+            f"Run `{actions.refresh(model.id, force=model.needs_force).command(view)}` first."
         )
     if not changes:
         raise InputError("Nothing to change. Give at least one setting; --help lists them.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pensieve.bank.note import CODE, FACT_TYPES, MODEL, OBSERVATION, Note
+from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps import actions, seen
 from pensieve.deps.sources import CodeQuote, since
@@ -35,7 +35,7 @@ class Basis(Record):
     sources: dict[str, dict[str, Any]]  # The record of each note that may be cited, by id.
     seen: list[str]
     tag_sets: list[list[str]]  # The tags of every note that could have shaped the text.
-    histories: str = ""  # The version of the scope's facts, if it has any among its sources.
+    facts_version: str = ""  # Of the scope's facts and verdicts, if any source is a fact.
 
     def is_within(self, scope: Scope) -> bool:
         """Whether a reader with this scope could have been shown all its evidence."""
@@ -53,7 +53,7 @@ class Basis(Record):
             sources=later.sources | self.sources,
             seen=sorted({*self.seen, *marks}),
             tag_sets=_distinct(self.tag_sets + later.tag_sets),
-            histories=self.histories or later.histories,
+            facts_version=self.facts_version or later.facts_version,
         )
 
 
@@ -73,7 +73,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
     everyone, and would hide the model from a reader with the model's own scope.
     """
     definition = model.require_definition()
-    has_facts = any(note.type in FACT_TYPES for note in citable)
+    has_facts = bool(staleness.facts_among(citable))
     tag_sets: list[Sequence[str]] = []
     for note in shown:
         tag_sets.append(note.tags or ())
@@ -85,7 +85,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
         sources={note.id: _source_record(view, note) for note in citable},
         seen=sorted(staleness.watch(definition).marks(view, list(citable))),
         tag_sets=_distinct(filter(view.scope.admits, tag_sets)),
-        histories=histories.version(inputs.evidence_view(view, model)) if has_facts else "",
+        facts_version=histories.version(inputs.evidence_view(view, model)) if has_facts else "",
     )
 
 
@@ -160,11 +160,11 @@ def _seen_comment(view: View, model: Model, claims: Sequence[Claim], made_from: 
             marks += CodeQuote(citation).marks_now(view)
         elif note and note.id not in changed:
             marks += seen.of_quote(view, note, citation.quote)
-    if facts := staleness.facts_among(view, cited_ids(claims)):
+    if facts := staleness.facts_among(view.each(cited_ids(claims))):
         from pensieve.facts.anchors import Pasts
 
         own = inputs.evidence_view(view, model)
-        is_as_briefed = made_from.histories == histories.version(own)
+        is_as_briefed = made_from.facts_version == histories.version(own)
         marks += Pasts(model.note, claims, facts).marks_now(own, is_as_briefed=is_as_briefed)
     return models.seen_comment(marks)
 

@@ -155,11 +155,12 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
         return
     content, definition, marks = model.content, model.require_definition(), model.seen()
     claims, names = cited_text.read(content.body), list(dict(content.draws_on))
+    sources = {note.id: note for note in view.each(names)}
     yield settings(model)
     for name in names:
         hashes = frozenset(hash for source, hash in content.draws_on if source == name)
         citing = cited_text.citing(claims, name)
-        if (note := view.get(name)) and note.type == MODEL:
+        if (note := sources.get(name)) and note.type == MODEL:
             holds = partial(is_fresh, view, note, above)
             yield Upstream(name, hashes, citing, verbatim=model.is_a_draft, is_fresh=holds)
         else:
@@ -172,13 +173,13 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)
-    if facts := facts_among(view, names):
+    if facts := facts_among(sources.values()):
         yield from _pasts(view, model, claims, facts)
     yield Search(model.note, watch(definition), names, marks)
 
 
-def facts_among(view: View, ids: Iterable[str]) -> list[str]:
-    return [note.id for note in view.each(ids) if note.type in FACT_TYPES]
+def facts_among(notes: Iterable[Note]) -> list[str]:
+    return [note.id for note in notes if note.type in FACT_TYPES]
 
 
 def _pasts(view: View, model: Model, claims: list[Claim], facts: list[str]) -> list[Anchor]:

@@ -202,7 +202,8 @@ def _bare_day(parts: _Parts, today: date) -> list[Period]:
 # "The last month" is a span or a place in a series, and does not count from today.
 _SHIFT = r"(?<!\bthe )\b(?P<shift>this past|this coming|last|this|next)"
 _OF_YEAR = rf"(?:,? (?:of )?(?:{YEAR}|{_SHIFT} year)\b)?"
-_NOT_A_VERSION = r"(?<![\w./-])(?!\d\.|\d\d\.\d\.)"  # With full stops, a day is like 25.03.2026.
+# Not within a path or a version. With full stops it needs two digits each, unlike 1.13.2026.
+_YEAR_LAST = rf"(?<![\w./-])(?!\d\.|\d\d\.\d\.){dates.YEAR_LAST}(?![\w/]|[.-]\d)"
 _OF_A_YEAR = r"(?= of (?:\d|\w+ year))"
 _WITHOUT_A_YEAR = (DAY_AND_MONTH, MONTH_AND_DAY, rf"\b{MONTH_NAME}")
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})\b"
@@ -242,7 +243,7 @@ _RULES: dict[str, list[_Rule]] = {
         (rf"(?P<bare>\b{MONTH_NAME})(?!['’]s)", _calendar),
         (rf"(?P<bare>{YEAR})(?![\w.:/]\w|\d)", _calendar),
         *((pattern, _calendar) for pattern in dates.WRITTEN),
-        (_NOT_A_VERSION + dates.YEAR_LAST + r"(?![\w/]|[.-]\d)", _year_last),
+        (_YEAR_LAST, _year_last),
         (rf"{_SHIFT} (?-i:(?=[A-Z])){MONTH_NAME}(?! \d)", _shifted_month),  # Not "this may fail".
     ],
     r"\b(?:last|this|next) (?:\w+ )?year": [

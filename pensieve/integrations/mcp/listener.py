@@ -46,8 +46,8 @@ def _arguments(tool: McpTool, words: Sequence[str]) -> dict[str, object] | None:
             arguments[free] = word
         elif name in defaults:
             arguments[name] = True if defaults[name] is False else next(rest, "")
-        elif (plural := f"{name}s") in defaults:  # A flag that may be repeated.
-            arguments.setdefault(plural, []).append(next(rest, ""))
+        elif word == "--tag" and "tags" in defaults:
+            arguments.setdefault("tags", []).append(next(rest, ""))
         else:
             return None
     return arguments
